@@ -1,0 +1,42 @@
+// Builds dist/. Dependencies are bundled because that halves start-up time.
+import { chmodSync, existsSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+
+const root = dirname(import.meta.dirname);
+
+const programs = {
+  sluice: 'apps/producer/src/main.ts',
+  watchdog: 'apps/worker/src/process/watchdog-main.ts',
+  'redis-keeper': 'libs/shared/src/redis/keeper-main.ts',
+};
+
+export async function bundle() {
+  const { outputFiles } = await build({
+    absWorkingDir: root,
+    entryPoints: Object.fromEntries(Object.entries(programs).filter(([, file]) => existsSync(join(root, file)))),
+    outdir: 'dist',
+    bundle: true,
+    splitting: true,
+    format: 'esm',
+    platform: 'node',
+    target: 'node20',
+    write: false,
+    logLevel: 'warning',
+    banner: {
+      js: "import { createRequire as bundleRequire } from 'node:module'; const require = bundleRequire(import.meta.url);",
+    },
+  });
+  mkdirSync(join(root, 'dist'), { recursive: true });
+  // Chunks first and each file by rename, so that a program that starts meanwhile finds a whole build.
+  const isProgram = (file) => Object.keys(programs).some((name) => file.path.endsWith(`/${name}.js`));
+  for (const file of outputFiles.toSorted((a, b) => isProgram(a) - isProgram(b))) {
+    const draft = `${file.path}.${process.pid}`;
+    writeFileSync(draft, file.contents);
+    if (isProgram(file)) chmodSync(draft, 0o755);
+    renameSync(draft, file.path);
+  }
+}
+
+if (process.argv[1] === fileURLToPath(import.meta.url)) await bundle();
