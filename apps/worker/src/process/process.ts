@@ -8,7 +8,16 @@ export interface ProcessRequest {
   /** Aborting ends the whole process tree; the promise still resolves, once nothing is left. */
   signal: AbortSignal;
   /** What it is decides what it is trusted with: only an agent gets agent keys and its own state. */
-  purpose: { kind: 'agent'; state: string[]; writes: boolean } | { kind: 'setup' } | { kind: 'validation' };
+  purpose:
+    | {
+        kind: 'agent';
+        state: string[];
+        /** Paths inside `state` that stay read-only, such as settings that name programs to run. */
+        frozen?: string[];
+        writes: boolean;
+      }
+    | { kind: 'setup' }
+    | { kind: 'validation' };
   onOutput: (text: string, stream: 'stdout' | 'stderr') => void;
 }
 

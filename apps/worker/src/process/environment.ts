@@ -1,0 +1,42 @@
+import { passwordsIn } from '#shared/privacy/environment-secrets';
+import type { ProcessRequest } from './process.ts';
+
+type Changes = Record<string, string | undefined>;
+
+/** Sluice's own settings, and what would point a lane's git at the repository that the worker was started in. */
+const NEVER_INHERITED =
+  /^(SLUICE_|GIT_((COMMON_)?DIR|(IMPLICIT_)?WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|NAMESPACE|PREFIX|CONFIG|GRAFT_FILE|SHALLOW_FILE|REPLACE_REF_BASE|QUARANTINE_PATH)$|OLDPWD$)/;
+
+const AGENT_VENDORS =
+  'ANTHROPIC|CLAUDE|OPENAI|AZURE_OPENAI|CODEX|GEMINI|OPENROUTER|OPENCODE|AIDER|COPILOT|CURSOR|AMP|QWEN|DASHSCOPE|DEEPSEEK|MISTRAL|MOONSHOT|GROQ|XAI';
+const FOR_AGENTS_ONLY = new RegExp(
+  `^((${AGENT_VENDORS})_|(GOOGLE_(GENERATIVE_AI_)?API_KEY|FACTORY_API_KEY|AWS_BEARER_TOKEN_BEDROCK|CLAUDECODE)$)`,
+);
+
+/** A shorter password, such as "redis", turns up by chance in values like PATH. */
+const DISTINCTIVE_LENGTH = 8;
+
+const hidden = new Set<string>();
+
+/** From now on no child gets a variable that holds this value or, if it is a URL, its password. */
+export function hideFromChildren(secret: string): void {
+  if (secret) for (const value of [secret, ...passwordsIn(secret)]) hidden.add(value);
+}
+
+/** The worker's environment, less what this kind of process is not trusted with, plus the changes. */
+export function environmentFor(kind: ProcessRequest['purpose']['kind'], changes: Changes): Record<string, string> {
+  hideFromChildren(process.env.SLUICE_REDIS_URL ?? '');
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => !NEVER_INHERITED.test(name) && (kind === 'agent' || !FOR_AGENTS_ONLY.test(name)),
+  );
+  const environment: Record<string, string> = {};
+  for (const [name, value] of new Map([...inherited, ...Object.entries(changes)])) {
+    if (value !== undefined && !holdsSecret(value)) environment[name] = value;
+  }
+  return environment;
+}
+
+const holdsSecret = (value: string) =>
+  [...hidden].some(
+    (secret) => value === secret || value.includes(secret.length < DISTINCTIVE_LENGTH ? `:${secret}@` : secret),
+  );
