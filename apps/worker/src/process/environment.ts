@@ -1,4 +1,4 @@
-import { passwordsIn } from '#shared/privacy/environment-secrets';
+import { passwordsIn, SHORTEST_SECRET } from '#shared/privacy/secret-values';
 import type { ProcessRequest } from './process.ts';
 
 type Changes = Record<string, string | undefined>;
@@ -12,9 +12,6 @@ const AGENT_VENDORS =
 const FOR_AGENTS_ONLY = new RegExp(
   `^((${AGENT_VENDORS})_|(GOOGLE_(GENERATIVE_AI_)?API_KEY|FACTORY_API_KEY|AWS_BEARER_TOKEN_BEDROCK|CLAUDECODE)$)`,
 );
-
-/** A shorter password, such as "redis", turns up by chance in values like PATH. */
-const DISTINCTIVE_LENGTH = 8;
 
 const hidden = new Set<string>();
 
@@ -38,5 +35,5 @@ export function environmentFor(kind: ProcessRequest['purpose']['kind'], changes:
 
 const holdsSecret = (value: string) =>
   [...hidden].some(
-    (secret) => value === secret || value.includes(secret.length < DISTINCTIVE_LENGTH ? `:${secret}@` : secret),
+    (secret) => value === secret || value.includes(secret.length < SHORTEST_SECRET ? `:${secret}@` : secret),
   );
