@@ -13,7 +13,7 @@ const programs = {
 };
 
 export async function bundle() {
-  const { outputFiles } = await build({
+  const { outputFiles, metafile } = await build({
     absWorkingDir: root,
     entryPoints: Object.fromEntries(Object.entries(programs).filter(([, file]) => existsSync(join(root, file)))),
     outdir: 'dist',
@@ -23,6 +23,7 @@ export async function bundle() {
     platform: 'node',
     target: 'node20',
     write: false,
+    metafile: true,
     logLevel: 'warning',
     banner: {
       js: "import { createRequire as bundleRequire } from 'node:module'; const require = bundleRequire(import.meta.url);",
@@ -37,6 +38,22 @@ export async function bundle() {
     if (isProgram(file)) chmodSync(draft, 0o755);
     renameSync(draft, file.path);
   }
+  const warnings = lazyCommonJs(metafile.inputs);
+  for (const warning of warnings) console.warn(warning);
+  return warnings;
 }
+
+/** Once split off, a CommonJS package has only a default export: its names work from source and fail in dist/. */
+const lazyCommonJs = (inputs) =>
+  Object.entries(inputs)
+    .filter(([file]) => !file.includes('node_modules/'))
+    .flatMap(([file, { imports }]) =>
+      imports
+        .filter(({ kind, path }) => kind === 'dynamic-import' && inputs[path]?.format === 'cjs')
+        .map(
+          ({ original }) =>
+            `${file}: import('${original}') has no named exports in dist/. Import it statically from a file that loads lazily.`,
+        ),
+    );
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) await bundle();

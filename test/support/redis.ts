@@ -7,7 +7,7 @@ import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { findRedisServer } from '#shared/redis/embedded-program';
 
-export type TestRedis = { url: string; stop(): Promise<void> };
+export type TestRedis = { url: string; stop: () => Promise<void> };
 
 export type LocalRedis = TestRedis & {
   port: number;

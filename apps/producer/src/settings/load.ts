@@ -87,7 +87,11 @@ function typed(values: Record<string, unknown>): Record<string, unknown> {
 function problemsIn(source: Source): string[] {
   const issues = settingsSchema.safeParse(source.values, { reportInput: true }).error?.issues ?? [];
   const problems = issues.slice(0, MOST_PROBLEMS).flatMap((issue) => problemsOf(issue, shapeOf(settingsSchema)));
-  return problems.slice(0, MOST_PROBLEMS).map(({ path, text }) => `${source.locate(path)}: ${text}`);
+  return problems.slice(0, MOST_PROBLEMS).map(({ path, subject = '', text }) => {
+    const place = source.locate(path);
+    const placeNamesIt = place === flagOf(subject) || place === variableOf(subject);
+    return [place, !placeNamesIt && subject, text].filter(Boolean).join(': ');
+  });
 }
 
 const absolute = (path: string, folder: string): string => resolve(folder, path.replace(/^~(?=\/|$)/, homedir));

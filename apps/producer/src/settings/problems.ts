@@ -4,7 +4,7 @@ import { head, oneLine } from '#shared/text';
 import type { Shape } from './shape.ts';
 
 export type KeyPath = readonly PropertyKey[];
-export type Problem = { path: KeyPath; text: string };
+export type Problem = { path: KeyPath; subject?: string; text: string };
 
 /** Their values can hold a password or a token, in any form. */
 const SECRET_SETTINGS: PropertyKey[] = ['redis_url', 'notify'];
@@ -22,7 +22,7 @@ export function problemsOf(issue: z.core.$ZodIssue, settings: Shape): Problem[] 
 
   const isShown = issue.code !== 'invalid_key' && !SECRET_SETTINGS.includes(path[0] ?? '');
   const found = isShown ? `, found ${describeValue(issue.input)}` : '';
-  return [{ path, text: `${nameOf(path)}: ${expectation(issue, shapeAt(settings, path))}${found}.` }];
+  return [{ path, subject: nameOf(path), text: `${expectation(issue, shapeAt(settings, path))}${found}.` }];
 }
 
 export function suggest(word: string, known: string[]): string | undefined {

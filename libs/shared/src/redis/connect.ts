@@ -7,14 +7,14 @@ import { EmbeddedRedis } from './embedded.ts';
 export type RedisHandle = {
   client: Redis;
   /** One more connection, for a BullMQ Worker, a subscriber or a blocking read. `close` drops it too. */
-  duplicate(): Redis;
+  duplicate: () => Redis;
   /** Safe to show: it never holds the password. */
   label: string;
   embedded: boolean;
   /** Whether the server turns away a client that has no password. */
   hasPassword: boolean;
   warnings: string[];
-  close(): Promise<void>;
+  close: () => Promise<void>;
 };
 
 /** Connects to `url`, or else to the private Redis in `folder`. It fails fast; once it has worked, it never gives up. */

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Redis } from 'ioredis';
 import type { RedisHandle } from './connect.ts';
@@ -45,6 +46,8 @@ export class Semaphore {
     const name = `${this.owner}/${++this.#issued}/${limit}`;
     const giveUp = (reason: unknown) => this.#tickets.get(name)?.intent === 'wait' && this.#revoke(name, reason);
     const onAbort = () => giveUp(signal.reason);
+    // Any number of waiters may share one signal.
+    setMaxListeners(0, signal);
     signal.addEventListener('abort', onAbort);
     try {
       return await new Promise<Permit>((grant, refuse) => {
