@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { askPs } from '../../../apps/worker/src/process/process-table.ts';
 import { endStrays } from '../../../apps/worker/src/process/supervisor.ts';
@@ -15,6 +16,22 @@ describe('a process', () => {
     const { start, workplace } = setUp();
     const result = await start('pwd; cat >&2; exit 7', { input: 'héllo' }).ended;
     expect(result).toEqual({ exitCode: 7, stdout: `${workplace.tree}\n`, stderr: 'héllo' });
+  });
+
+  test('can open its streams by name', async () => {
+    const result = await setUp().start('cat /dev/stdin >/dev/stderr; echo out >/dev/stdout', { input: 'in' }).ended;
+    expect(result).toEqual({ exitCode: 0, stdout: 'out\n', stderr: 'in' });
+  });
+
+  test('leaves no descriptor open, whether it started or not', async () => {
+    const { start } = setUp();
+    const countAfter = async (lanes: number) => {
+      for (let lane = 0; lane < lanes; lane++)
+        await start('', { argv: [lane % 2 ? 'true' : 'no-such-program'], input: 'x' }).ended;
+      return readdirSync('/dev/fd').length;
+    };
+    // Pipes are made 32 lanes at a time.
+    expect(await countAfter(2)).toBe(await countAfter(32));
   });
 
   test('may ignore a large input', async () => {

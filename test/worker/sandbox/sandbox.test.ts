@@ -65,7 +65,7 @@ test('an agent has its own state, less the frozen parts, even those that did not
   const { confine, user } = newMachine(madeUp(['~/.codex/auth.json', '~/.codex/config.toml', '~/.claude/login']));
   const purpose = agent(
     ['~/.codex', '~/.fresh', '~/.fresh.json'],
-    ['~/.codex/config.toml', '~/.codex/hooks.json', '~/.codex/rules'],
+    ['~/.codex/config.toml', '~/.codex/hooks.json', '~/.codex/rules', '~/.codex/.env'],
   );
   const { readable, writable } = await confine();
   expect(await readable(['~/.codex/auth.json', '~/.codex/config.toml', '~/.claude/login'], purpose)).toEqual([
@@ -74,6 +74,7 @@ test('an agent has its own state, less the frozen parts, even those that did not
   ]);
   const paths = ['~/.codex/auth.json', '~/.fresh/a', '~/.codex/config.toml', '~/.codex/hooks.json', '~/.codex/rules/a'];
   expect(await writable(paths, purpose)).toEqual(paths.slice(0, 2));
+  expect(readFileSync(join(user, '.codex/.env'), 'utf8')).toBe('');
   expect([readFileSync(join(user, '.codex/hooks.json'), 'utf8'), existsSync(join(user, '.fresh.json'))]).toEqual([
     '{}\n',
     false,
@@ -204,7 +205,11 @@ test('an ordinary project installs, tests and commits', async () => {
 describe('supervision in the sandbox', () => {
   test('passes on input and exit codes, and gives 127 for a missing program', async () => {
     const { start } = await newMachine().confine();
-    expect(await start('cat; exit 1', { input: 'in' }).ended).toEqual({ exitCode: 1, stdout: 'in', stderr: '' });
+    expect(await start('cat /dev/stdin >/dev/stdout; exit 1', { input: 'in' }).ended).toEqual({
+      exitCode: 1,
+      stdout: 'in',
+      stderr: '',
+    });
     expect(await start('', { argv: ['no-such-program'] }).ended).toMatchObject({
       exitCode: 127,
       stderr: expect.stringContaining('no-such-program'),

@@ -3,7 +3,7 @@ export interface ProcessRequest {
   argv: string[];
   /** Added to the worker's environment, from which the Redis URL is always removed. undefined removes a variable. */
   env?: Record<string, string | undefined>;
-  /** Its stdin, which is then closed. */
+  /** All of its stdin. */
   input?: string;
   /** Aborting ends the whole process tree; the promise still resolves, once nothing is left. */
   signal: AbortSignal;

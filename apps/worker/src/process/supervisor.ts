@@ -1,8 +1,7 @@
-import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { messageOf } from '#shared/errors';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { endTree } from './end-tree.ts';
-import { type Launch, launch } from './launch.ts';
+import { type Launch, launch, type Running } from './launch.ts';
 import { markPrefixOf, newMark } from './marks.ts';
 import type { RunProcess, Workplace } from './process.ts';
 import { exitCodeAfter, NOT_STARTED, seeThrough } from './see-through.ts';
@@ -50,15 +49,15 @@ export class Supervisor {
   async #run(lane: Launch, stop: AbortController): Promise<number> {
     this.#watchdog.watch(lane.mark);
     try {
-      let child: ChildProcessWithoutNullStreams;
+      let running: Running;
       try {
-        child = await launch(lane);
+        running = await launch(lane);
       } catch (error) {
         lane.request.onOutput(`${messageOf(error)}\n`, 'stderr');
         return NOT_STARTED;
       }
-      this.#watchdog.watch(lane.mark, child.pid);
-      return await seeThrough(child, lane, stop);
+      this.#watchdog.watch(lane.mark, running.child.pid);
+      return await seeThrough(running, lane, stop);
     } finally {
       this.#watchdog.forget(lane.mark);
     }

@@ -16,7 +16,8 @@ export function stateRules(state: string[], frozen: string[]): Rule[] {
   return [...writable, ...rulesFor('read', frozen).filter(({ path }) => isInState(path))];
 }
 
-const isFileName = (path: string) => !['', '.d'].includes(extname(path));
+/** For a path that does not exist yet, the name is all there is to go by. */
+const isFileName = (path: string) => !['', '.d'].includes(extname(path)) || /\/\.(env|\w+rc)$/.test(path);
 
 /** Only what exists can be mounted read-only, and a lane must not be the one to create it. */
 function makeEmpty(path: string): void {

@@ -63,7 +63,7 @@ export function createPolicy(options: SandboxOptions, ownFolder: string) {
     Object.keys(process.env).flatMap((name) => (REGISTRY_TOKENS.test(name) ? [[name, '']] : [])),
   );
 
-  return (purpose: ProcessRequest['purpose'], workplace: Workplace): Policy => {
+  return ({ argv, purpose }: Pick<ProcessRequest, 'argv' | 'purpose'>, workplace: Workplace): Policy => {
     const isSetup = purpose.kind === 'setup';
     const own =
       purpose.kind === 'agent'
@@ -74,7 +74,7 @@ export function createPolicy(options: SandboxOptions, ownFolder: string) {
         : [];
     const writable = [...rulesFor('write', [...caches.writable, ...granted]), ...own];
     const isWritable = (path: string) => writable.some((rule) => isInside(path, rule.path));
-    const usesPnpm = existsSync(join(workplace.tree, 'pnpm-lock.yaml'));
+    const usesPnpm = existsSync(join(workplace.tree, 'pnpm-lock.yaml')) || argv.some((word) => /\bpnpm /.test(word));
     return {
       rules: [
         ...scratch,
@@ -92,7 +92,7 @@ export function createPolicy(options: SandboxOptions, ownFolder: string) {
         ...sockets,
         ...caches.env,
         ...(isSetup ? {} : { ...tokens, ...registries.env }),
-        // Left to itself, pnpm would put its store in the tree, which is a mount of its own.
+        // Left to itself, pnpm would put its store in the tree, which is a mount of its own. npm warns of the setting.
         ...(usesPnpm && { npm_config_store_dir: caches.pnpmStore, pnpm_config_store_dir: caches.pnpmStore }),
         // A lane of root's cannot give files away.
         ...(process.getuid?.() === 0 && { TAR_OPTIONS: '--no-same-owner' }),

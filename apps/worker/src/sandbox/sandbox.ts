@@ -40,10 +40,10 @@ export async function createSandbox(options: SandboxOptions): Promise<Sandbox> {
   mkdirSync(trial, { recursive: true, mode: 0o700 });
   const policyFor = createPolicy(options, ownFolder);
   const sandbox: Sandbox = {
-    confine({ argv, purpose }, workplace) {
-      const policy = policyFor(purpose, workplace);
+    confine(request, workplace) {
+      const policy = policyFor(request, workplace);
       return {
-        argv: [program, ...backend.argumentsFor(policy), '--', ...argv],
+        argv: [program, ...backend.argumentsFor(policy), '--', ...request.argv],
         env: policy.env,
         complaint: `${backend.program}: `,
         staysAsParent: backend.staysAsParent,
