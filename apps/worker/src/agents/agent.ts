@@ -39,7 +39,7 @@ export interface LaneRequest {
   /** Whether `runProcess` confines the CLI. */
   sandboxed: boolean;
   signal: AbortSignal;
-  /** What the lane is doing, in lines for people to read. */
+  /** What the lane is doing, for people to read: one or more whole lines, each with its newline. */
   onLog: (text: string) => void;
   /** This lane's usage so far, whenever it grows. */
   onUsage: (usage: Usage) => void;

@@ -1,3 +1,5 @@
+export const LONGEST_LOG_LINE = 64 * 1024;
+
 /** Turns chunks of output into whole lines. Unlike readline it cuts a line that has no end, so memory stays flat. */
 export class LineBuffer {
   #unfinished = '';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { findingSchema, type Verdict } from '#shared/protocol/verdict';
+import { findingSchema, type Verdict, verdictSchema } from '#shared/protocol/verdict';
 
 const optionalText = z
   .string()
@@ -24,3 +24,10 @@ const reportedVerdict = z.object({
 
 /** What a reviewer answered, as a verdict. A malformed one is none. */
 export const readVerdict = (answer: unknown): Verdict | undefined => reportedVerdict.safeParse(answer).data;
+
+/** What a CLI with structured output is asked for. It names no draft, because claude refuses the current one. */
+export const verdictJsonSchema = (): string =>
+  JSON.stringify({
+    ...z.toJSONSchema(verdictSchema.extend({ verdict: z.enum(['approved', 'needs-attention', 'blocked']) })),
+    $schema: undefined,
+  });

@@ -1,15 +1,13 @@
-import { randomUUID } from 'node:crypto';
-import { existsSync } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
-import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { existsSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { z } from 'zod';
 import { UNKNOWN_USAGE } from '#shared/protocol/usage';
 import type { CommandAgentSettings } from '#shared/settings/schema';
 import { digestOf, oneLine, printable, tail } from '#shared/text';
+import { findProgram } from '../../sandbox/programs.ts';
 import type { Agent, LaneEnd, LaneRequest, Login } from '../agent.ts';
-import { findProgram, isProgram } from '../find-program.ts';
-import { LineBuffer } from '../line-buffer.ts';
+import { writeLaneFile } from '../lane-files.ts';
+import { LineBuffer, LONGEST_LOG_LINE } from '../line-buffer.ts';
 import { OutputTail } from '../output-tail.ts';
 import { readVerdict } from '../read-verdict.ts';
 import { trailingJson } from '../trailing-json.ts';
@@ -17,21 +15,19 @@ import { locateFiles, scriptIndex } from './command-files.ts';
 
 const EXIT_USAGE_LIMIT = 75;
 const LONGEST_MESSAGE = 256 * 1024;
-const LONGEST_LOG_LINE = 64 * 1024;
 const LONGEST_DETAIL = 1000;
 
 const retryAfterSchema = z.object({ retry_after_seconds: z.number().min(0) });
 
 /** Any CLI: the prompt goes in on stdin, and the exit code and the end of stdout say how it went. */
 export function commandAgent(name: string, settings: CommandAgentSettings, checkout: string): Agent {
-  const state = settings.state.map((path) => resolve(checkout, path.replace(/^~(?=\/|$)/, homedir)));
   return {
     name,
     reports: 'nothing',
     probe: async () => probe(name, settings.command, checkout),
     async run(lane) {
       const argv = await withPromptFile(locateFiles(settings.command, lane.workplace.tree, checkout), lane);
-      return { end: await runCommand(name, argv, state, lane), usage: UNKNOWN_USAGE };
+      return { end: await runCommand(name, argv, settings.state, lane), usage: UNKNOWN_USAGE };
     },
   };
 }
@@ -46,7 +42,7 @@ function probe(name: string, command: string[], checkout: string): Login {
   if (program.includes('/')) {
     const path = resolve(checkout, program);
     if (!existsSync(path)) return refuse(`${path} does not exist. Create it`);
-    if (!isProgram(path)) return refuse(`${path} is not executable. Run chmod +x on it`);
+    if ((statSync(path).mode & 0o111) === 0) return refuse(`${path} is not executable. Run chmod +x on it`);
   } else if (!findProgram(program)) return refuse(`"${program}" is not on PATH. Install it`);
   if (script !== undefined && /\.\w+$/.test(script) && !existsSync(resolve(checkout, script))) {
     return refuse(`${resolve(checkout, script)} does not exist. Create it`);
@@ -56,9 +52,7 @@ function probe(name: string, command: string[], checkout: string): Login {
 
 async function withPromptFile(argv: string[], lane: LaneRequest): Promise<string[]> {
   if (!argv.some((word) => word.includes('{prompt_file}'))) return argv;
-  // Reviewers share a slot, and an earlier lane may have left a link under any name that it could guess.
-  const file = join(lane.workplace.temp, `prompt-${randomUUID()}.md`);
-  await writeFile(file, lane.prompt, { flag: 'wx' });
+  const file = await writeLaneFile(lane, 'prompt.md', lane.prompt);
   return argv.map((word) => word.replaceAll('{prompt_file}', () => file));
 }
 
