@@ -28,8 +28,17 @@ const USUAL_PLACES = [
 ];
 
 /** The one usual place that holds tasks. */
-export async function findBacklog(files: BacklogFiles, tag?: string): Promise<string> {
-  const paths = (await Promise.all(USUAL_PLACES.map((place) => pathsAt(files, '.', place.split('/'))))).flat();
+export async function findBacklog(
+  files: BacklogFiles,
+  tag: string | undefined,
+  realPath: (path: string) => string,
+): Promise<string> {
+  const found = (await Promise.all(USUAL_PLACES.map((place) => pathsAt(files, '.', place.split('/'))))).flat();
+  if (await files.read('backlog.config.yml')) {
+    const { configuredFolder } = await import('./formats/backlog-md-folder.ts');
+    found.push((await configuredFolder(files)) ?? 'backlog');
+  }
+  const paths = [...new Set(found.map(realPath))];
   const [only] = paths;
   if (only !== undefined && paths.length === 1) return only;
 
@@ -52,6 +61,16 @@ export async function findBacklog(files: BacklogFiles, tag?: string): Promise<st
   );
 }
 
+/** People name a tool's folder for the file in it, and Backlog.md's config.yml for its folder. */
+export async function fileMeantBy(path: string, files: BacklogFiles): Promise<string> {
+  if (/(?:^|\/)\.?backlog\/config\.ya?ml$/.test(path)) return posix.dirname(path);
+  for (const name of ['tasks.md', 'issues.jsonl', 'tasks/tasks.json', 'tasks.json', 'prd.json', 'queue.md']) {
+    const [inside] = await pathsAt(files, path, name.split('/'));
+    if (inside) return inside;
+  }
+  return path;
+}
+
 async function pathsAt(files: BacklogFiles, folder: string, [segment, ...rest]: string[]): Promise<string[]> {
   if (segment === undefined) return [folder];
   const names = (await files.list(folder)) ?? [];
@@ -62,7 +81,7 @@ async function pathsAt(files: BacklogFiles, folder: string, [segment, ...rest]: 
 /** A broken backlog still fits: passing over it would run another one that the user did not mean. */
 async function summaryOf(path: string, files: BacklogFiles, tag?: string): Promise<string | undefined> {
   try {
-    const reading = await readBacklog(path, files, tag);
+    const reading = await readBacklog(path, { files, tag });
     if (!reading?.drafts.length) return undefined;
     const open = reading.drafts.filter((draft) => draft.status.state === 'open');
     return `${reading.format}, ${open.length} of ${reading.drafts.length} open`;

@@ -11,13 +11,15 @@ export interface Format<Input> {
 export interface ReadOptions {
   files: BacklogFiles;
   tag?: string | undefined;
+  /** Whether the tasks are read to be marked rather than run. */
+  isMarking?: boolean;
   warn: (message: string) => void;
 }
 
 /** A task as its format sees it. Without an `id`, it gets one from its title. */
 export interface Draft
   extends Pick<Task, 'title' | 'body' | 'identity' | 'status' | 'location'>,
-    Partial<Pick<Task, 'id' | 'context' | 'dependsOn' | 'stage' | 'priority' | 'claim' | 'validate'>> {
+    Partial<Pick<Task, 'id' | 'context' | 'dependsOn' | 'after' | 'stage' | 'priority' | 'claim' | 'validate'>> {
   /** Tasks that share a chain run one after the other. */
   chain?: object;
   /** The headings above it, which tell two tasks with the same text apart. */

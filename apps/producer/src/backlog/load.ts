@@ -4,9 +4,9 @@ import { UserError } from '#shared/errors';
 import type { Backlog } from './backlog.ts';
 import { isOutsideRepository } from './claim.ts';
 import { checkoutFiles } from './files.ts';
-import { findBacklog } from './find.ts';
+import { fileMeantBy, findBacklog } from './find.ts';
 import type { Reading } from './format.ts';
-import { noTasksIn, readBacklog } from './read.ts';
+import { GITHUB_PREFIX, noTasksIn, readBacklog } from './read.ts';
 import { tasksOf } from './tasks.ts';
 
 export interface BacklogRequest {
@@ -28,9 +28,14 @@ export async function loadBacklog(request: BacklogRequest): Promise<Backlog> {
 }
 
 async function readRequested({ root, tasks, tag }: BacklogRequest): Promise<{ source: string; reading: Reading }> {
+  if (tasks?.startsWith(GITHUB_PREFIX)) {
+    const { readGithubIssues } = await import('./formats/github-issues.ts');
+    return { source: tasks, reading: await readGithubIssues(root, tasks.slice(GITHUB_PREFIX.length).trim()) };
+  }
   const files = checkoutFiles(root);
-  const source = sourceOf(root, tasks ?? (await findBacklog(files, tag)));
-  const reading = await readBacklog(source, files, tag);
+  const named = tasks === undefined ? await findBacklog(files, tag, (path) => sourceOf(root, path)) : tasks;
+  const source = sourceOf(root, await fileMeantBy(sourceOf(root, named), files));
+  const reading = await readBacklog(source, { files, tag });
   if (!reading) throw new UserError(`There is no backlog at ${source}. Set "tasks" to the path of one.`);
   return { source, reading };
 }

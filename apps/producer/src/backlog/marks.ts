@@ -1,6 +1,6 @@
 import { UserError } from '#shared/errors';
 import type { BacklogFiles, FileEdit, Task } from './backlog.ts';
-import { readBacklog } from './read.ts';
+import { GITHUB_PREFIX, readBacklog } from './read.ts';
 import type { SourceText, Splice } from './source-text.ts';
 import { tasksOf } from './tasks.ts';
 
@@ -14,7 +14,9 @@ export interface MarkRequest {
 /** The edits that mark tasks done in the backlog as it is now. Nothing is written. */
 export async function markDone(request: MarkRequest): Promise<{ edits: FileEdit[]; marked: Task[] }> {
   const { source, tag, files, isDone } = request;
-  const reading = source.startsWith('github:') ? undefined : await readBacklog(source, files, tag);
+  const reading = source.startsWith(GITHUB_PREFIX)
+    ? undefined
+    : await readBacklog(source, { files, tag, isMarking: true });
   const drafts = reading?.drafts ?? [];
   // A problem with some other task, such as one that the user is still writing, does not stop a mark.
   const { tasks } = tasksOf(drafts);
@@ -37,7 +39,7 @@ async function proveMarks({ source, tag, files }: MarkRequest, edits: FileEdit[]
     read: async (path) => contents.get(path) ?? files.read(path),
     list: (folder) => files.list(folder),
   };
-  const { tasks: after } = tasksOf((await readBacklog(source, edited, tag))?.drafts ?? []);
+  const { tasks: after } = tasksOf((await readBacklog(source, { files: edited, tag, isMarking: true }))?.drafts ?? []);
   const wrong = before.find((task, index) => {
     const now = after[index];
     const shouldBeDone = marked.has(task) || task.status.state === 'done';

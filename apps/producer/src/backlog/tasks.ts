@@ -21,7 +21,7 @@ export function tasksOf(drafts: Draft[]): { tasks: Task[]; problem: string | und
       identity,
       status: draft.status,
       dependsOn: draft.dependsOn ?? [],
-      after: previous === undefined ? [] : [previous],
+      after: previous === undefined ? (draft.after ?? []) : [previous],
       ...(draft.stage && { stage: draft.stage }),
       ...(draft.priority !== undefined && { priority: draft.priority }),
       claim: [...new Set(claim.map(normalisePath))],

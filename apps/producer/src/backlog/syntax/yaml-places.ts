@@ -15,9 +15,13 @@ export function yamlPlaces(file: SourceText, events: Event[], path: string[]): P
   const items = events[node]?.type === EVENT_ID.MAPPING ? [node] : childrenOf(events, node);
   return items.map((item) => ({
     offset: offsetOf(events[item]),
-    set: (key, value) => setKey(file, events, item, key, String(value)),
+    set: (key, value) => setKey(file, events, item, key, scalarOf(value)),
   }));
 }
+
+/** A status may be any word that the user has configured. */
+const scalarOf = (value: string | boolean) =>
+  /^[\p{L}\p{N}\p{So}][^:#,'"[\]{}]*$/u.test(String(value)) ? String(value) : JSON.stringify(value);
 
 function setKey(file: SourceText, events: Event[], mapping: number, name: string, text: string): Splice {
   const pairs = pairsOf(events, mapping);
@@ -26,7 +30,10 @@ function setKey(file: SourceText, events: Event[], mapping: number, name: string
   if (own) {
     const value = events[own.node];
     if (value?.type === EVENT_ID.ALIAS) return { file, start: value.anchorStart - 1, end: value.anchorEnd, text };
-    if (isInline(value)) return { file, start: value.valueStart, end: value.valueEnd, text };
+    if (isInline(value)) {
+      const quotes = text.startsWith('"') && value.style !== SCALAR_STYLE.PLAIN ? 1 : 0;
+      return { file, start: value.valueStart - quotes, end: value.valueEnd + quotes, text };
+    }
     return insert(file.text.indexOf(':', own.key.valueEnd) + 1, ` ${text}`);
   }
 
