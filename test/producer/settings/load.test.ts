@@ -89,6 +89,8 @@ describe('sluice.yaml', () => {
     ['validate: ! grep TODO a.txt', 'sluice.yaml:1: put a value that starts with ! in quotes'],
     ['validate: &a [*a]', 'validate[0]: expected text'],
     ['repairs: 1\n---\nrepairs: 2', 'sluice.yaml:2: a second YAML document'],
+    ['# a\u00a0b\nsetup:\u00a0npm ci', 'sluice.yaml:2: this line has a no-break space'],
+    ['# a\rrepairs: x\r', 'sluice.yaml:2: repairs: expected a number'],
     ['- a', 'sluice.yaml:1: expected settings'],
     ['__proto__: {sandbox: false}', 'unknown setting "__proto__"'],
     [`k0: &k0 [a]\n${laughs}`, 'cannot expand its aliases'],

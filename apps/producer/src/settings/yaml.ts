@@ -7,7 +7,9 @@ export type SettingsFile = { values: Record<string, unknown>; locate(path: KeyPa
 
 const MOST_ALIASES = 100;
 
-export function parseSettingsYaml(name: string, text: string): SettingsFile {
+export function parseSettingsYaml(name: string, source: string): SettingsFile {
+  // The library does not take a lone CR for a line break, so a comment would swallow the whole file.
+  const text = source.replace(/\r(?!\n)/g, '\n');
   const lineCounter = new LineCounter();
   const at = (offset = 0) => `${name}:${lineCounter.linePos(offset).line}`;
   const refuse = (offset: number | undefined, cause: string) => new UserError(`${at(offset)}: ${safeToShow(cause)}`);
@@ -22,6 +24,9 @@ export function parseSettingsYaml(name: string, text: string): SettingsFile {
     prettyErrors: false,
     logLevel: 'error',
   });
+  const pasted = /^[^#\n\u00a0]*\u00a0/m.exec(text);
+  if (pasted)
+    throw refuse(pasted.index, 'this line has a no-break space, as text from a web page can. Use a plain one.');
   const [problem] = [...document.errors, ...document.warnings];
   if (problem) throw refuse(problem.pos[0], `${ADVICE[problem.code] ?? `not valid YAML: ${problem.message}`}.`);
   let aliases = 0;
