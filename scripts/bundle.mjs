@@ -12,6 +12,15 @@ const programs = {
   'redis-keeper': 'libs/shared/src/redis/keeper-main.ts',
 };
 
+/** zod's translations are half of its size, and every command would parse them. */
+const englishZod = {
+  name: 'english-zod',
+  setup(bundler) {
+    const contents = "export { default as en } from './en.js';";
+    bundler.onLoad({ filter: /\/zod\/v4\/locales\/index\.js$/ }, () => ({ contents }));
+  },
+};
+
 export async function bundle() {
   const { outputFiles, metafile } = await build({
     absWorkingDir: root,
@@ -24,6 +33,7 @@ export async function bundle() {
     target: 'node20',
     write: false,
     metafile: true,
+    plugins: [englishZod],
     logLevel: 'warning',
     banner: {
       js: "import { createRequire as bundleRequire } from 'node:module'; const require = bundleRequire(import.meta.url);",

@@ -12,7 +12,7 @@ export function installPrograms(purposes) {
   let missing = PROGRAMS.filter(isNeeded).filter((program) => !findOrLink(program));
 
   for (const installer of INSTALLERS) {
-    const offered = missing.filter((program) => program[installer.column]);
+    const offered = missing.filter((program) => program[installer.column] && (installer.takes?.(program) ?? true));
     if (offered.length === 0 || !installer.isUsable()) continue;
     const packages = offered.map((program) => program[installer.column]);
     say(`installing ${packages.join(', ')} ${installer.how}`);

@@ -32,6 +32,7 @@ export const INSTALLERS = [
     column: 'apt',
     how: 'from apt into .tools/, which needs no root',
     isUsable: () => hasApt() && !isRoot(),
+    takes: ({ inDeb }) => inDeb !== false,
     install: unpackDebs,
   },
   {

@@ -6,10 +6,10 @@
  *   elsewhere  other names and places that will do, which are linked as the first name
  *   version    the flag that prints it, if not --version
  *   atLeast    the oldest version that works
- *   inDeb      its path in the Debian package, if not bin/NAME or usr/bin/NAME
+ *   inDeb      its path in the Debian package, if not bin/NAME or usr/bin/NAME; false if it works only when installed
  */
 export const PROGRAMS = [
-  { for: 'start', names: ['git'], atLeast: '2.38', apt: 'git', brew: 'git', conda: 'git' },
+  { for: 'start', names: ['git'], atLeast: '2.38', apt: 'git', brew: 'git', conda: 'git', inDeb: false },
   {
     for: 'start',
     names: ['redis-server', 'valkey-server'],

@@ -135,6 +135,7 @@ test('a frozen process loses its permit and its place, and on waking does not us
     semaphore.acquire(2, signal).then(() => console.log('granted'));
     semaphore.leaseMs = 1000;
     await semaphore.renew();
+    console.log('freezing');
     process.kill(process.pid, 'SIGSTOP');
     semaphore.leaseMs = 600_000;
     await semaphore.renew();
@@ -142,7 +143,7 @@ test('a frozen process loses its permit and its place, and on waking does not us
   const semaphore = semaphoreOn();
   const mine = await semaphore.acquire(2, never);
   const child = start([server.url, prefix]);
-  await expect.poll(inUse).toEqual({ held: 2, waiting: 1 });
+  expect(await child.line()).toBe('freezing');
   await mine.release();
   const renewing = setInterval(() => void semaphore.renew(), 50);
   const [first] = await Promise.all([semaphore.acquire(2, never), semaphore.acquire(2, never)]);
