@@ -1,0 +1,119 @@
+import { randomUUID } from 'node:crypto';
+import { rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { withLock } from '../locks.ts';
+import { GitBatch } from './batch.ts';
+import { type FileChange, parseDiff } from './diff.ts';
+import { Git } from './git.ts';
+import { Refs } from './refs.ts';
+
+export const MOST_DIFF_BYTES = 100 * 2 ** 20;
+
+export interface NewCommit {
+  tree: string;
+  parents: string[];
+  message: string;
+  /** "Name <email>" */
+  author: string;
+}
+
+/** Sluice's own bare clone. Every commit is made here first. */
+export class Clone {
+  readonly folder: string;
+  /** Processes with the same id share these objects, so nothing has to travel between them. */
+  readonly id: string;
+  readonly git: Git;
+  readonly refs: Refs;
+  readonly #batches: Record<'lookUp' | 'commit' | 'paths' | 'patches', GitBatch>;
+
+  constructor(folder: string, id: string) {
+    this.folder = folder;
+    this.id = id;
+    this.git = new Git({ cwd: folder, gitDir: folder });
+    this.refs = new Refs(this.git);
+    const diff = ['diff-tree', '--stdin', '--no-commit-id', '-r', '-z', '--raw'];
+    this.#batches = {
+      lookUp: new GitBatch(this.git, ['cat-file', '--batch-check=%(objectname)']),
+      commit: new GitBatch(this.git, ['hash-object', '-w', '-t', 'commit', '--no-filters', '--stdin-paths']),
+      paths: new GitBatch(this.git, diff),
+      // --text, so that calling a file binary hides nothing from the audits.
+      patches: new GitBatch(this.git, [...diff, '--patch', '--text', '--find-renames', '--irreversible-delete']),
+    };
+  }
+
+  /** The id that a revision such as `<commit>^{tree}` names, if this clone has it. */
+  async lookUp(revision: string): Promise<string | undefined> {
+    const answer = (await this.#batches.lookUp.ask(`${revision}\n`)).toString();
+    return /^[0-9a-f]+$/.test(answer) ? answer : undefined;
+  }
+
+  async missing(commits: readonly string[]): Promise<string[]> {
+    const found = await Promise.all(commits.map((commit) => this.lookUp(commit)));
+    return commits.filter((_, index) => found[index] === undefined);
+  }
+
+  async treeOf(commit: string): Promise<string> {
+    const tree = await this.lookUp(`${commit}^{tree}`);
+    if (!tree) throw new Error(`Commit ${commit} is not in ${this.folder}`);
+    return tree;
+  }
+
+  async commit({ tree, parents, message, author }: NewCommit): Promise<string> {
+    const signature = `${author} ${Math.floor(Date.now() / 1000)} +0000`;
+    const headers = [`tree ${tree}`, ...parents.map((parent) => `parent ${parent}`)];
+    const text = [...headers, `author ${signature}`, `committer ${signature}`, '', `${message.trimEnd()}\n`].join('\n');
+    return this.withScratchFile(text, async (path) => (await this.#batches.commit.ask(`${path}\n`)).toString());
+  }
+
+  /** What changed between two commits, with patches. Throws AnswerTooLarge past MOST_DIFF_BYTES. */
+  changes(from: string, to: string): Promise<FileChange[]> {
+    return this.#diff(this.#batches.patches, from, to);
+  }
+
+  /** The same without patches and without looking for renames. */
+  changedFiles(from: string, to: string): Promise<FileChange[]> {
+    return this.#diff(this.#batches.paths, from, to);
+  }
+
+  /** Copies commits from a repository on this machine, unless they are here already. */
+  async fetch(repository: string, commits: readonly string[]): Promise<void> {
+    const wanted = (await this.missing(commits)).map((commit) => `+${commit}:refs/sluice/fetched/${commit}`);
+    if (wanted.length > 0) await this.fetchRefs(repository, [...wanted, '+refs/tags/*:refs/tags/*']);
+  }
+
+  async fetchRefs(repository: string, refspecs: readonly string[]): Promise<void> {
+    // A pack appears all at once, so a commit that is here always has its files here too.
+    const fetch = ['-c', 'fetch.unpackLimit=1', 'fetch', '--quiet', '--no-tags', '--no-write-fetch-head'];
+    const args = [...fetch, '--update-shallow', '--no-recurse-submodules', '--', repository, ...refspecs];
+    await this.locked(() => this.git.run(args));
+  }
+
+  /** For the few commands that write files which all slots share. */
+  locked<T>(work: () => Promise<T>): Promise<T> {
+    return withLock(`${this.folder}.lock`, work);
+  }
+
+  async withScratchFile<T>(content: string | Buffer, use: (path: string) => Promise<T>): Promise<T> {
+    const path = join(this.folder, `scratch-${randomUUID()}`);
+    try {
+      writeFileSync(path, content);
+      return await use(path);
+    } finally {
+      rmSync(path, { force: true });
+    }
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.refs, ...Object.values(this.#batches)].map((batch) => batch.close()));
+  }
+
+  async #diff(batch: GitBatch, from: string, to: string): Promise<FileChange[]> {
+    // diff-tree skips a commit that it cannot find, which must never read as "no change".
+    const [fromTree, toTree] = await Promise.all([this.treeOf(from), this.treeOf(to)]);
+    if (fromTree === toTree) return [];
+    // It echoes the pair of trees, and any line that names no object. No file holds this one.
+    const ending = `end-${randomUUID()}\n`;
+    const output = (await batch.ask(`${fromTree} ${toTree}\n${ending}`, ending, MOST_DIFF_BYTES)).toString();
+    return parseDiff(output.slice(output.indexOf('\n') + 1));
+  }
+}

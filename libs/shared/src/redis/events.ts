@@ -1,0 +1,24 @@
+import { type PostedEvent, postedEventSchema } from '../protocol/events.ts';
+import { type Store, runLua } from './store.ts';
+
+export async function postEvent({ redis, keys }: Store, event: PostedEvent): Promise<void> {
+  await redis.client.xadd(keys.events, '*', 'event', JSON.stringify(event));
+}
+
+/** Cancels at once on every machine, also if the producer is gone. */
+export async function postCancel(store: Store, runId: string): Promise<void> {
+  const { live, events, changes } = store.keys;
+  const lua = `redis.call('HSET', KEYS[1], 'open', 0)
+    redis.call('XADD', KEYS[2], '*', 'event', ARGV[1])
+    redis.call('PUBLISH', ARGV[2], '')`;
+  await runLua(store, lua, [live, events], [JSON.stringify({ type: 'stop', runId, now: true }), changes]);
+}
+
+/** Reads a stream entry's fields. What this release cannot read is dropped, and a lease's expiry covers for it. */
+export function parseEvent(fields: readonly string[]): PostedEvent | undefined {
+  try {
+    return postedEventSchema.parse(JSON.parse(fields[1] ?? ''));
+  } catch {
+    return undefined;
+  }
+}
