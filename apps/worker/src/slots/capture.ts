@@ -1,0 +1,47 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { savedMessage } from '#shared/git/trailers';
+import type { Work } from '#shared/protocol/work';
+import { someOf } from '#shared/text';
+import { forcedFiles, laneUsedGit, saveLaneCommits } from './lane-git.ts';
+import { literally } from './rules.ts';
+import type { PendingSave } from './slot-state.ts';
+import type { Slot } from './slot.ts';
+import { dirtySubmodules } from './submodules.ts';
+
+/**
+ * Saves the files as one commit on the base, whatever the lane did with git. If this throws, the slot still counts
+ * as unsaved, and nothing resets it.
+ */
+export async function capture(slot: Slot, save: PendingSave, implemented: boolean): Promise<Work> {
+  const { clone } = slot;
+  const { base, author, ref } = save;
+  const dirty = await dirtySubmodules(slot);
+  if (dirty.length > 0) throw new Error(`the submodule ${someOf(dirty)} has changes, which cannot be committed here`);
+
+  // No other process uses this index, so a lock on it is stale.
+  rmSync(join(slot.control, 'index.lock'), { force: true });
+  await add(slot, ['--all'], ['.'], save.leftOut);
+  if (laneUsedGit(slot)) {
+    const forced = (await forcedFiles(slot)).map((file) => `:(glob)${literally(file)}`);
+    if (forced.length > 0) await add(slot, ['--force'], forced, save.leftOut);
+    await saveLaneCommits(slot, `${ref}-lane`);
+  }
+  const tree = await slot.git.text(['write-tree']);
+  const commit = await clone.commit({ tree, parents: [base], message: savedMessage(save.title, implemented), author });
+  await clone.refs.set(ref, commit);
+
+  const nested = (await clone.changedFiles(base, commit)).filter((change) => change.gitlink).map(({ path }) => path);
+  if (nested.length > 0)
+    throw new Error(`${someOf(nested)} is a git repository of its own, which cannot be committed here`);
+  slot.remember({ unsaved: undefined });
+  return { base, commit };
+}
+
+async function add(slot: Slot, flags: string[], pathspecs: string[], leftOut: string[]): Promise<void> {
+  // git refuses an exclusion whose plain start names an ignored path, so the first character is escaped.
+  const globs = leftOut.map((pattern) => pattern.replace(/^[^\\*?[]/u, '\\$&'));
+  const exclusions = globs.flatMap((glob) => [`:(exclude,glob)${glob}`, `:(exclude,glob)${glob}/**`]);
+  const input = [...pathspecs, ...exclusions].join('\0');
+  await slot.git.run(['add', ...flags, '--pathspec-from-file=-', '--pathspec-file-nul'], { input });
+}

@@ -1,0 +1,39 @@
+import { mkdirSync, rmSync } from 'node:fs';
+import { copyFiles } from './copied-files.ts';
+import { renewLaneGit } from './lane-git.ts';
+import { type SlotRules, sparedIn } from './rules.ts';
+import type { Slot } from './slot.ts';
+import { redirectedSubmodules, resetSubmodules } from './submodules.ts';
+
+/** What a slot is to hold. Lanes see `commit` as uncommitted changes on `base`. */
+export interface Position {
+  base: string;
+  commit: string;
+}
+
+export const at = (commit: string): Position => ({ base: commit, commit });
+
+/** Leaves exactly the commit's files, plus what `setup`, `copy` and `keep` account for. */
+export async function resetSlot(slot: Slot, position: Position, rules: SlotRules): Promise<void> {
+  if (slot.state.unsaved) throw new Error(`${slot.tree} holds work that is not saved`);
+  if (redirectedSubmodules(slot).length > 0) await slot.wipe();
+  try {
+    await reset(slot, position, rules);
+  } catch {
+    // Nothing in it is worth keeping, and a new one has no stale lock, missing folder or unwritable file.
+    await slot.wipe();
+    await reset(slot, position, rules);
+  }
+}
+
+async function reset(slot: Slot, { base, commit }: Position, rules: SlotRules): Promise<void> {
+  const isNew = slot.pointAt(commit);
+  await slot.git.run(['read-tree', '--reset', '-u', '--no-recurse-submodules', commit]);
+  const spared = sparedIn(slot, rules).map((pattern) => `--exclude=/${pattern}`);
+  if (!isNew) await slot.git.run(['clean', '-ffdxq', ...spared]);
+  await resetSubmodules(slot, rules.checkout);
+  copyFiles(rules.copied, rules.checkout, slot.tree);
+  renewLaneGit(slot, base, rules.tags);
+  rmSync(slot.workplace.temp, { recursive: true, force: true });
+  mkdirSync(slot.workplace.temp);
+}
