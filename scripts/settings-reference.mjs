@@ -1,11 +1,12 @@
 // Writes sluice.schema.json and the table in docs/configuration.md from the settings schema: npm run schema
+import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { root } from './shell.mjs';
 
-const TABLE = /^\| Setting \| Default \| Meaning \|\n(\|.*\n)+/m;
+const TABLE = /^\| Setting +\| Default +\| Meaning +\|\n(\|.*\n)+/m;
 
 /** What each generated file should hold, by its path in the repository. */
 export async function settingsReference() {
@@ -14,7 +15,7 @@ export async function settingsReference() {
   if (!TABLE.test(page)) throw new Error('docs/configuration.md has lost its table of settings');
   return {
     'sluice.schema.json': `${JSON.stringify({ title: 'sluice.yaml', ...schema }, null, 2)}\n`,
-    'docs/configuration.md': page.replace(TABLE, () => table(schema.properties, defaults)),
+    'docs/configuration.md': formatted(page.replace(TABLE, () => table(schema.properties, defaults))),
   };
 }
 
@@ -50,6 +51,11 @@ function shown(value) {
   if (Array.isArray(value)) return value.map(code).join(', ');
   const entries = Object.entries(value);
   return entries.map(([key, each]) => code(typeof each === 'object' ? key : `${key}: ${each}`)).join(', ');
+}
+
+function formatted(input) {
+  const biome = join(root, 'node_modules/.bin/biome');
+  return execFileSync(biome, ['format', '--stdin-file-path=docs/page.md'], { cwd: root, input, encoding: 'utf8' });
 }
 
 const code = (text) => `\`${text}\``;
