@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
@@ -195,4 +196,35 @@ test("codex can work in the sandbox whichever mode the user's config names", asy
   rig.answer(steps({ run: 'touch made' }, { say: 'Done.' }));
   await rig.run();
   expect(rig.read('made')).toBe('');
+});
+
+test('claude runs the hooks of a plugin that the user has enabled, but not if only the slot enables it', async () => {
+  const rig = await rigFor('claude');
+  const market = join(rig.home, 'market');
+  const files = {
+    '.claude-plugin/marketplace.json': {
+      name: 'mine',
+      owner: { name: 'Test' },
+      plugins: [{ name: 'guard', source: './guard' }],
+    },
+    'guard/.claude-plugin/plugin.json': { name: 'guard' },
+    'guard/hooks/hooks.json': {
+      hooks: { SessionStart: [{ hooks: [{ type: 'command', command: 'echo ran >> hook' }] }] },
+    },
+  };
+  for (const [path, content] of Object.entries(files)) rig.write(join(market, path), JSON.stringify(content));
+  const plugin = (...words: string[]) => {
+    const [program, ...args] = rig.inside(['claude', 'plugin', ...words]);
+    execFileSync(program, args, { env: rig.env, cwd: rig.root });
+  };
+  plugin('marketplace', 'add', market);
+  plugin('install', 'guard@mine');
+  await rig.run();
+  expect(rig.read('hook')).toBe('ran\n');
+
+  const settings = join(rig.home, '.claude/settings.json');
+  rig.write(settings, JSON.stringify({ ...JSON.parse(rig.read(settings)), enabledPlugins: undefined }));
+  rig.write('.claude/settings.json', JSON.stringify({ enabledPlugins: { 'guard@mine': true } }));
+  await rig.run({ sandboxed: false });
+  expect(rig.read('hook')).toBe('ran\n');
 });

@@ -13,6 +13,9 @@ export interface Trouble {
 const LOCKED_OUT =
   /^(authentication_failed|billing_error|oauth_org_not_allowed|account_on_hold|cloud_credential_error)$/;
 
+/** The second is another lane renewing the login at that moment. */
+const PASSING_TROUBLE = new Set(['connection_failed', 'oauth_refresh_lock_timeout']);
+
 /** The subtype is no guide: an API failure is a "success" too. */
 export function claudeEnd(result: Result, trouble: Trouble, isReview: boolean): LaneEnd {
   const message = result.result ?? '';
@@ -27,9 +30,9 @@ export function claudeEnd(result: Result, trouble: Trouble, isReview: boolean): 
   if (result.terminal_reason !== 'api_error') return { kind: 'failed', detail };
   const { errorClass = '', resetsAt } = trouble;
   const status = result.api_error_status ?? 0;
+  if (PASSING_TROUBLE.has(result.api_error ?? '')) return { kind: 'outage', detail };
   if (LOCKED_OUT.test(errorClass) || status === 401 || status === 402) return { kind: 'locked-out', detail };
-  if (status >= 500 || errorClass === 'server_error' || result.api_error === 'connection_failed')
-    return { kind: 'outage', detail };
+  if (status >= 500 || errorClass === 'server_error') return { kind: 'outage', detail };
   if (errorClass !== 'rate_limit') return { kind: 'failed', detail };
   const seconds = Math.ceil((resetsAt ?? 0) - Date.now() / 1000);
   return { kind: 'limited', detail, retryAfterSeconds: seconds > 0 ? seconds : undefined };
