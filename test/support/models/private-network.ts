@@ -6,7 +6,11 @@ import { createInterface } from 'node:readline';
 const HAS_NAMESPACES = process.platform === 'linux';
 
 // `unshare -rn` needs no root. bubblewrap brings loopback up, which would otherwise need iproute2.
-const ISOLATE = ['unshare', '-rn', 'bwrap', '--dev-bind', '/', '/', '--unshare-net'];
+// It also maps the user back, or all users would share root's folders in /tmp.
+const ISOLATE = [
+  ['unshare', '-rn', 'bwrap', '--dev-bind', '/', '/', '--unshare-net'],
+  ['--unshare-user', '--uid', String(process.getuid()), '--gid', String(process.getgid())],
+].flat();
 
 /** A network with nothing but loopback, where `url` leads to the server on `socket`. macOS has no such namespace. */
 export async function openPrivateNetwork(socket: string) {
