@@ -34,4 +34,4 @@ export function labelledValues(text: string, label: RegExp): string[] {
 export const statedDependencies = (text: string, idShape: RegExp): string[] =>
   labelledValues(text, /depends[ _-]?on|dependencies|blocked[ _-]?by/i)
     .filter((value) => !/^\W*none\b/i.test(value))
-    .flatMap((value) => value.match(new RegExp(idShape, 'gi')) ?? []);
+    .flatMap((value) => value.replace(/\([^()]*\)/g, '').match(new RegExp(idShape, 'gi')) ?? []);

@@ -4,6 +4,9 @@ export const MAX_DEPTH = 64;
 const MAX_MEGABYTES = 100;
 const MAX_ITEMS = 1_000_000;
 
+export const nestedTooDeep = (location: string): UserError =>
+  new UserError(`${location}: this is nested more than ${MAX_DEPTH} levels deep, the limit for a backlog.`);
+
 export function refuseLargeBacklog(path: string, bytes: number): void {
   if (bytes > MAX_MEGABYTES * 2 ** 20) {
     throw new UserError(`${path} is larger than ${MAX_MEGABYTES} MB, the limit for a backlog. Split it.`);

@@ -43,12 +43,12 @@ export const noTasksIn = (source: string, hints: string[] = []): UserError =>
     ].join('\n'),
   );
 
+/** The syntax follows from the name where that is telling, and else from how the file starts. */
 function syntaxOf({ path, text }: SourceText) {
   const extension = extname(path).toLowerCase();
+  if (/^\.(?:md|markdown)$/.test(extension) && !/^\s*\{\s*"/.test(text)) return 'markdown';
   if (/^\.ya?ml$/.test(extension)) return 'yaml';
-  if (/^\s*\{.*\}[ \t]*\n\s*\{/.test(text) || /^\s*\{.*"issue_type".*\}\s*$/.test(text) || extension === '.jsonl') {
-    return 'json-lines';
-  }
+  if (extension === '.jsonl' || /^\s*\{.*\}\s*\n\s*\{/.test(text)) return 'json-lines';
   if (extension === '.json' || /^\s*(?:\{\s*"|\[\s*\{)/.test(text)) return 'json';
-  return !/^\.(?:md|markdown)$/.test(extension) && /^tasks:/im.test(text) ? 'yaml' : 'markdown';
+  return /^tasks:\s*\n\s*- (?!\[.?\])/im.test(text) ? 'yaml' : 'markdown';
 }

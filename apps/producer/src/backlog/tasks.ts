@@ -15,7 +15,7 @@ export function tasksOf(drafts: Draft[]): { tasks: Task[]; problem: string | und
     const claim = [...(draft.claim ?? []), ...pathsOnFilesLines(draft.prose ?? draft.body)];
     return {
       id,
-      title: draft.title,
+      title: oneLine(draft.title),
       body: draft.body,
       context: draft.context ?? '',
       identity,
@@ -71,5 +71,5 @@ function claimOutside(tasks: Task[]): string | undefined {
   return undefined;
 }
 
-const keyOf = (name: string) => name.normalize().toLowerCase();
+const keyOf = (name: string) => oneLine(name).normalize().toLowerCase();
 const quoted = (text: string) => `"${head(oneLine(text), 80)}"`;

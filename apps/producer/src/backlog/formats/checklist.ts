@@ -2,6 +2,7 @@ import type { Draft, Format } from '../format.ts';
 import { type Box, identityOfText, statusOfBox, tick, wordsOfBox } from '../syntax/box.ts';
 import { lineageOf, type Outline, type Section } from '../syntax/outline.ts';
 import { proseAround, warnOfStrayBoxes } from '../syntax/prose.ts';
+import { linkByTitle } from './checklist-dependencies.ts';
 import { chainOf, holdsTasks, stagesOf } from './checklist-headings.ts';
 import { findStories, readStory } from './checklist-stories.ts';
 
@@ -19,7 +20,7 @@ export const checklist: Format<Outline> = {
     const contextOf = proseAround(outline, entries);
     const stageOf = stagesOf(entries.map((entry) => ('own' in entry ? entry.own : entry.section)));
 
-    return entries
+    const drafts = entries
       .map((entry) =>
         Object.assign('own' in entry ? readStory(outline, entry) : readBox(outline, entry), {
           context: contextOf(entry.section),
@@ -29,6 +30,8 @@ export const checklist: Format<Outline> = {
         }),
       )
       .filter((draft) => draft.title !== '');
+    linkByTitle(drafts, warn);
+    return drafts;
   },
 };
 

@@ -5,6 +5,6 @@ import { sluiceYaml } from './sluice-yaml.ts';
 import { taskMaster } from './task-master.ts';
 
 /** In each list, the first that recognises a file reads it. */
-export const yamlFormats = [prdJson, ralphyYaml, sluiceYaml];
+export const yamlFormats = [ralphyYaml, sluiceYaml];
 export const jsonFormats = [prdJson, taskMaster, ralphyYaml, sluiceYaml];
 export const jsonLinesFormats = [beads];

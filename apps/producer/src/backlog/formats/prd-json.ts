@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { head, oneLine } from '#shared/text';
 import type { Draft, Format } from '../format.ts';
-import { DONE, OPEN, statusOfWord } from '../status.ts';
+import { DONE, held, OPEN, statusOfWord } from '../status.ts';
 import {
   booleanField,
   type DataFile,
@@ -44,7 +44,8 @@ export const prdJson: Format<DataFile> = {
       const criteria = [others.acceptanceCriteria]
         .flat()
         .map((item) => (isFields(item) ? (item.text ?? item.description) : item));
-      const stated = status === undefined ? OPEN : statusOfWord(status);
+      const flag = ['blocked', 'skipped', 'inProgress'].find((key) => others[key] === true);
+      const stated = flag ? held(`it is marked ${flag}`) : statusOfWord(status ?? 'open');
       return {
         id,
         title: title ?? head(oneLine(textsIn(others.description)), 100),
@@ -56,7 +57,7 @@ export const prdJson: Format<DataFile> = {
         dependsOn: DEPENDENCY_KEYS.flatMap((key) => fields[key] ?? []),
         priority,
         location,
-        mark: () => [passes === undefined && status ? place.set('status', 'done') : place.set('passes', true)],
+        mark: () => [passes === undefined && status && !flag ? place.set('status', 'done') : place.set('passes', true)],
       };
     });
     const isGraph = stories.some(({ fields }) => DEPENDENCY_KEYS.some((key) => fields[key] !== undefined));

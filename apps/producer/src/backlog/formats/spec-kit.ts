@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { BacklogFiles } from '../backlog.ts';
 import type { Draft, Format } from '../format.ts';
-import type { Box } from '../syntax/box.ts';
+import { type Box, statusOfBox } from '../syntax/box.ts';
 import { lineageOf, type Outline, plainHeading, type Section } from '../syntax/outline.ts';
 import { proseAround, warnOfStrayBoxes } from '../syntax/prose.ts';
 import { readBox } from './checklist.ts';
@@ -22,6 +22,10 @@ export const specKit: Format<Outline> = {
     warnOfStrayBoxes(outline, warn);
     const boxes = boxesOf(outline).flatMap(tasksIn);
     const contextOf = proseAround(outline, boxes, await documentsBeside(outline.file.path, files));
+    for (const section of new Set(boxes.map((box) => box.section))) {
+      const stray = section.boxes.find((box) => tasksIn(box).length === 0 && statusOfBox(box).state === 'open');
+      if (stray) warn(`${outline.file.locate(stray.start)}: this box has no id like T001, so it is not a task.`);
+    }
     const earlier = new Set<string>();
     let run: { index: number; phase: Section | undefined; isParallel: boolean } | undefined;
 

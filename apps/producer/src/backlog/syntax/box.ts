@@ -16,7 +16,7 @@ export interface Box extends Lines {
 }
 
 /** "[x](url)" is a link, and "[P]" or "[1]" is a tag. */
-const BOX = /^(\s*(?:(?:[-*+]|\d+[.)]|#{1,6})\s+)+\[)(\s{0,2}[xX✓✔✅]?\s{0,2}|[-~/>!?])\](?!\()(.*)$/s;
+const BOX = /^(\s*(?:(?:[-*+]|\d+[.)]|#{1,6})\s+)+\[)(\s{0,2}[xX✓✔✅]?\s{0,2}|[-~/>!?])\](?!\()(?:\\?\*(?=\s))?(.*)$/s;
 
 /** A line this long was probably wrapped, so its sentence goes on below. */
 const WRAPPED_LENGTH = 60;

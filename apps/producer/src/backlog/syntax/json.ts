@@ -1,6 +1,6 @@
 // The package's main file is UMD, which cannot be bundled.
 import { parseTree, printParseErrorCode, visit } from 'jsonc-parser/lib/esm/main.js';
-import { MAX_DEPTH } from '../limits.ts';
+import { MAX_DEPTH, nestedTooDeep } from '../limits.ts';
 import type { SourceText, Splice } from '../source-text.ts';
 import type { DataFile, Place } from './data.ts';
 
@@ -47,9 +47,7 @@ function refuseDeepNesting(file: SourceText, text: string, start: number): void 
   const upToBracket = /(?:[^"[\]{}]+|"[^"\\]*(?:\\.[^"\\]*)*"){0,1000}([[\]{}]?)/y;
   for (let depth = 0, match = upToBracket.exec(text); match?.[0]; match = upToBracket.exec(text)) {
     if (match[1]) depth += '[{'.includes(match[1]) ? 1 : -1;
-    if (depth > MAX_DEPTH) {
-      throw file.errorAt(start + upToBracket.lastIndex, `this is nested more than ${MAX_DEPTH} deep, the limit.`);
-    }
+    if (depth > MAX_DEPTH) throw nestedTooDeep(file.locate(file.lineAt(start + upToBracket.lastIndex)));
   }
 }
 

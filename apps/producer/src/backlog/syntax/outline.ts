@@ -1,4 +1,6 @@
 import MarkdownIt, { type Token } from 'markdown-it';
+import { printable } from '#shared/text';
+import { MAX_DEPTH, nestedTooDeep } from '../limits.ts';
 import type { SourceText } from '../source-text.ts';
 import { type Box, boxAt } from './box.ts';
 
@@ -51,7 +53,8 @@ export function parseOutline(file: SourceText): Outline {
     return section;
   };
   const root = open(undefined, '', 0, 0, lines.length);
-  const tokens = parser.parse(file.text, {});
+  // Pasted text has no-break spaces where its author saw plain ones.
+  const tokens = parser.parse(file.text.replace(/\p{Zs}/gu, ' '), {});
   let section = root;
   let box: Box | undefined;
   let quoteEnd = 0;
@@ -62,6 +65,7 @@ export function parseOutline(file: SourceText): Outline {
     }
     if (!token.map) continue;
     const [start, end] = token.map;
+    if (token.level > MAX_DEPTH) throw nestedTooDeep(file.locate(start));
     if (token.type === 'table_open') tables.push([]);
     if (token.type === 'tr_open') tables.at(-1)?.push({ line: start, cells: [] });
     while (start >= section.end && section.parent) section = section.parent;
@@ -104,11 +108,12 @@ function labelBefore(tokens: Token[], list: number): { text: string; line: numbe
 }
 
 function strayBoxIn(token: Token, lines: string[], isQuoted: boolean): number[] {
-  const isText = token.type === 'inline' || token.type === 'code_block';
+  const isUnclosedFence = token.type === 'fence' && !lines[(token.map?.[1] ?? 0) - 1]?.includes(token.markup);
+  const isText = token.type === 'inline' || token.type === 'code_block' || isUnclosedFence;
   if (!token.map || !(isText || (token.type === 'html_block' && !token.content.includes('<!--')))) return [];
   const [start, end] = token.map;
   const looksLikeBox = isQuoted ? /^[\s>]*[-*+] \[ \]\s*\S/ : /^\s*(?:[-*+•–—]\s*|\d+[.)]\s*)?\[ ?\]\s*[^\s,]/;
-  const index = lines.slice(start, end).findIndex((line) => looksLikeBox.test(line));
+  const index = lines.slice(start, end).findIndex((line) => line.includes('[') && looksLikeBox.test(printable(line)));
   return index === -1 ? [] : [start + index];
 }
 

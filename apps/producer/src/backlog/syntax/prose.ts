@@ -51,6 +51,6 @@ export function warnOfStrayBoxes({ file, strayBoxes }: Outline, warn: (message: 
   if (first === undefined) return;
   const others = strayBoxes.length > 1 ? ` The same goes for ${strayBoxes.length - 1} more.` : '';
   warn(
-    `${file.locate(first)}: Markdown does not read this as a checkbox, so it is not a task. Start it with "- [ ] ", after a blank line.${others}`,
+    `${file.locate(first)}: Markdown does not read this as a checkbox, so it is not a task. Start it with "- [ ] ", after a blank line and outside any code fence.${others}`,
   );
 }
