@@ -101,6 +101,19 @@ describe('Backlog.md', () => {
     expect(warnings).toEqual([expect.stringContaining('DRAFT-1')]);
   });
 
+  test('names a damaged file: as an error among the tasks, and as a warning among the completed', async () => {
+    const folder = checkout({
+      'backlog/tasks/a.md': file('T-1'),
+      'backlog/completed/b.md': file('T-2', '\tlabels: x'),
+    });
+    expect(await folder.load()).toMatchObject({
+      tasks: [{ id: 'T-1' }],
+      warnings: [expect.stringContaining('b.md:4')],
+    });
+    folder.write({ 'backlog/tasks/c.md': file('T-3', '\tlabels: x') });
+    await expect(folder.load()).rejects.toThrow(/tasks\/c\.md:4: this is not valid YAML/);
+  });
+
   test('takes its folder and its statuses from the configuration', async () => {
     const folder = checkout({
       'backlog.config.yml': lines('backlog_directory: work', 'statuses: [Neu, Läuft, "Fertig: ja"]'),

@@ -2,10 +2,11 @@ import { posix } from 'node:path';
 import { z } from 'zod';
 import { UserError } from '#shared/errors';
 import type { BacklogFiles } from '../backlog.ts';
+import type { ReadOptions } from '../format.ts';
 import { refuseLargeBacklog } from '../limits.ts';
-import { readSourceText } from '../source-text.ts';
-import { type Item, isFields, listField, optional, parseFields, textField } from '../syntax/data.ts';
-import { parseYaml } from '../syntax/yaml.ts';
+import { readSourceText, type SourceText, type Splice } from '../source-text.ts';
+import { listField, optional, parseFields, textField } from '../syntax/data.ts';
+import { parseYaml, parseYamlDocuments } from '../syntax/yaml.ts';
 
 const ROOT_CONFIG = 'backlog.config.yml';
 
@@ -23,9 +24,20 @@ const frontMatterSchema = z.looseObject({
   parent_task_id: optional(textField),
 });
 
-export interface TaskFile extends Item<z.output<typeof frontMatterSchema>> {
+type Warn = ReadOptions['warn'];
+
+/** A Markdown file, split at the end of its front matter. */
+interface Page {
+  file: SourceText;
+  frontMatter: string;
   text: string;
   isCompleted: boolean;
+}
+
+export interface TaskFile extends Pick<Page, 'text' | 'isCompleted'> {
+  fields: z.output<typeof frontMatterSchema>;
+  location: string;
+  setStatus: (word: string) => Splice[];
 }
 
 export interface BacklogFolder {
@@ -35,32 +47,21 @@ export interface BacklogFolder {
 }
 
 /** `source` is the folder itself or its "tasks" folder. */
-export async function openFolder(
-  source: string,
-  files: BacklogFiles,
-  warn: (message: string) => void,
-): Promise<BacklogFolder> {
+export async function openFolder(source: string, files: BacklogFiles, warn: Warn): Promise<BacklogFolder> {
   const inner = posix.join(source, 'tasks');
   const isWhole = (await files.list(inner)) ?? (await files.list(posix.join(source, 'completed')));
   const folder = !isWhole && posix.basename(source) === 'tasks' ? posix.dirname(source) : source;
   const paths =
     isWhole || folder !== source ? ['tasks', 'completed'].map((name) => posix.join(folder, name)) : [source];
-  const taskFiles: TaskFile[] = [];
-  let size = 0;
-  for (const [index, path] of paths.entries()) {
-    for (const name of (await files.list(path)) ?? []) {
-      if (!/^[^.].*\.md$/i.test(name)) continue;
-      try {
-        const taskFile = await readTaskFile(files, posix.join(path, name), index > 0);
-        if (taskFile) taskFiles.push(taskFile);
-        size += taskFile?.text.length ?? 0;
-      } catch (error) {
-        if (index === 0 || !(error instanceof UserError)) throw error;
-        warn(error.message);
-      }
-      refuseLargeBacklog(source, size);
+  const pages = await readPages(source, paths, files, warn);
+  const values = parseYamlDocuments(pages.map((page) => page.frontMatter));
+  const taskFiles = pages.flatMap((page, index) => {
+    try {
+      return taskFileOf(page, values ? values[index] : parseYaml(page.file, page.frontMatter).value);
+    } catch (error) {
+      return passOver(error, page.isCompleted, warn);
     }
-  }
+  });
   const configs = [ROOT_CONFIG, posix.join(folder, 'config.yml'), posix.join(folder, 'config.yaml')];
   return { config: await readConfig(files, configs), taskFiles, paths };
 }
@@ -77,20 +78,55 @@ async function readConfig(files: BacklogFiles, paths: string[]): Promise<Backlog
   return { statuses: [] };
 }
 
-async function readTaskFile(files: BacklogFiles, path: string, isCompleted: boolean): Promise<TaskFile | undefined> {
-  const file = await readSourceText(files, path);
-  const [whole, frontMatter] = /^(\s*---[ \t]*\n[^]*?\n)---[ \t]*(?:\n|$)/.exec(file?.text ?? '') ?? [];
-  if (file && !whole && /^[a-z]+-\d/i.test(posix.basename(path))) {
+async function readPages(source: string, folders: string[], files: BacklogFiles, warn: Warn): Promise<Page[]> {
+  const pages: Page[] = [];
+  let size = 0;
+  for (const [index, folder] of folders.entries()) {
+    const isCompleted = index > 0;
+    for (const name of (await files.list(folder)) ?? []) {
+      if (!/^(?!\.|readme).*\.md$/i.test(name)) continue;
+      try {
+        const file = await readSourceText(files, posix.join(folder, name));
+        size += file?.text.length ?? 0;
+        if (file) pages.push(...pageOf(file, isCompleted));
+      } catch (error) {
+        passOver(error, isCompleted, warn);
+      }
+      refuseLargeBacklog(source, size);
+    }
+  }
+  return pages;
+}
+
+function pageOf(file: SourceText, isCompleted: boolean): Page[] {
+  const [whole, written] = /^(\s*---[ \t]*\n[^]*?\n)---[ \t]*(?:\n|$)/.exec(file.text) ?? [];
+  if (!whole || !written) {
+    if (!/^[a-z]+-\d/i.test(posix.basename(file.path))) return [];
     throw file.errorAt(0, 'a task file must start with its id and title, between two "---" lines.');
   }
-  if (!file || !whole || !frontMatter) return undefined;
   // Backlog.md allows "assignee: @name", which YAML does not.
-  const data = parseYaml(
-    file,
-    frontMatter.replace(/^(?:assignee|reporter):.*(?:\n[ \t]*- .*)*/gm, (lines) => lines.replaceAll('@', '_')),
+  const frontMatter = written.replace(/^(?:assignee|reporter):.*(?:\n[ \t]*- .*)*/gm, (lines) =>
+    lines.replaceAll('@', '_'),
   );
-  const [place] = data.placesAt([]);
-  if (!place || !isFields(data.value) || (/^readme/i.test(posix.basename(path)) && !data.value.id)) return undefined;
-  const fields = parseFields(frontMatterSchema, data.value, file, place.offset);
-  return { fields, place, location: file.locate(0), text: file.text.slice(whole.length), isCompleted };
+  return [{ file, frontMatter, text: file.text.slice(whole.length), isCompleted }];
+}
+
+function taskFileOf({ file, frontMatter, text, isCompleted }: Page, value: unknown): TaskFile {
+  return {
+    fields: parseFields(frontMatterSchema, value, file, 0),
+    location: file.locate(0),
+    text,
+    isCompleted,
+    setStatus: (word) =>
+      parseYaml(file, frontMatter)
+        .placesAt([])
+        .map((place) => place.set('status', word)),
+  };
+}
+
+/** A damaged file among the completed ones is no reason to refuse the open tasks. */
+function passOver(error: unknown, isCompleted: boolean, warn: Warn): [] {
+  if (!isCompleted || !(error instanceof UserError)) throw error;
+  warn(error.message);
+  return [];
 }

@@ -21,7 +21,7 @@ export const backlogMd: Format<BacklogFolder> = {
     const find = finderOf(sorted);
     const drafts = new Map(
       sorted.map((taskFile): [TaskFile, Draft] => {
-        const { fields, place, location, isCompleted } = taskFile;
+        const { fields, setStatus, location, isCompleted } = taskFile;
         const text = bodyOf(taskFile);
         const parent = find(fields.parent_task_id);
         const missing = fields.dependencies.find((name) => !find(name));
@@ -44,7 +44,7 @@ export const backlogMd: Format<BacklogFolder> = {
             dependsOn: fields.dependencies.flatMap((name) => find(name)?.fields.id ?? []),
             priority: priorityOf(fields.priority) ?? priorityOf('medium'),
             location,
-            mark: () => [place.set('status', doneWord)],
+            mark: () => setStatus(doneWord),
           },
         ];
       }),

@@ -23,7 +23,7 @@ export function linkByTitle(drafts: Draft[], warn: (message: string) => void): v
     const names = values
       .flatMap((value) => (byName.get(keyOf(value)) ? value : value.replace(/\([^()]*\)/g, '').split(/[,;&]|\band\b/)))
       .map((name) => name.trim())
-      .filter((name) => !/^\W*(?:none\b.*|nothing|n\/a)?\W*$/i.test(name));
+      .filter((name) => /[\p{L}\p{N}]/u.test(name) && !/^\W*(?:none|nothing|n\/a)\b/i.test(name));
     draft.dependsOn = names.flatMap((name) => {
       const found = find(name);
       if (!found && draft.status.state === 'open') {

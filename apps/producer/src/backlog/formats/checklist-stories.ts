@@ -66,7 +66,7 @@ function hasOnlyCriteria(own: Section, within: Section[]): boolean {
 export function readStory(outline: Outline, { heading, boxes, start, end }: Story): Draft {
   const [, id, title = heading] = WITH_ID.exec(heading) ?? [];
   const body = textOf(outline, start + 1, end)
-    .replace(/(?:\n\s*(?:\[\/PRD\]|-{3,}))+$/, '')
+    .replace(/\n(?:\[\/PRD\]|-{3,})$/, '')
     .trimEnd();
   const unticked = boxes.filter((box) => statusOfBox(box) !== DONE);
   const prefix = id?.match(/^[A-Z]+-?/)?.[0];

@@ -3,6 +3,7 @@ import {
   EVENT_ID,
   type Event,
   FAILSAFE_SCHEMA,
+  loadAll,
   mergeTag,
   nullCoreTag,
   parseEvents,
@@ -29,7 +30,21 @@ export function parseYaml(file: SourceText, source = file.text): DataFile {
     return { file, value, placesAt: (path) => yamlPlaces(file, events, path) };
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
-    throw file.errorAt(error.mark?.position ?? 0, `this is not valid YAML: ${error.reason}.`);
+    const hint = /(?:^ *|[:-])\u00a0/m.test(source) ? ' Replace its no-break spaces with plain ones.' : '';
+    throw file.errorAt(error.mark?.position ?? 0, `this is not valid YAML: ${error.reason}.${hint}`);
+  }
+}
+
+/**
+ * The values of many small documents that each start with "---". One pass is several times faster than one each.
+ * undefined if any of them has an alias or a mistake, which is for `parseYaml` to deal with.
+ */
+export function parseYamlDocuments(documents: string[]): unknown[] | undefined {
+  try {
+    const values = loadAll(documents.join(''), { schema, maxDepth: MAX_DEPTH, maxAliases: 0 });
+    return values.length === documents.length ? values : undefined;
+  } catch {
+    return undefined;
   }
 }
 
