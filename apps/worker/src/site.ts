@@ -1,10 +1,10 @@
 import { readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
-import { unescape } from 'node:querystring';
 import type { Checkout } from '#shared/git/checkout';
 import type { Clone } from '#shared/git/clone';
 import { type Privacy, createPrivacy, secretsInEnvironment } from '#shared/privacy/privacy';
+import { passwordsIn } from '#shared/privacy/secret-values';
 import type { Project } from '#shared/project';
 import type { RunSpec } from '#shared/protocol/run-spec';
 import type { RunProcess } from './process/process.ts';
@@ -61,7 +61,7 @@ export async function openWorkshop(site: Site, spec: RunSpec): Promise<Workshop>
     privatePaths: settings.private_paths,
     privatePatterns: settings.private_patterns,
     copiedFiles: readSmallFiles(checkout.root, rules.copied),
-    secrets: [...secretsInEnvironment(process.env), ...passwordIn(site.redisUrl)],
+    secrets: [...secretsInEnvironment(process.env), ...passwordsIn(site.redisUrl ?? '')],
     homePaths: [homedir()],
   });
   return {
@@ -79,8 +79,3 @@ const readSmallFiles = (root: string, paths: string[]) =>
   paths
     .filter((path) => statSync(join(root, path)).size <= 2 ** 20)
     .map((path) => ({ path, content: readFileSync(join(root, path), 'utf8') }));
-
-function passwordIn(redisUrl: string | undefined): string[] {
-  const password = redisUrl ? new URL(redisUrl).password : '';
-  return password ? [password, unescape(password)] : [];
-}

@@ -58,6 +58,12 @@ export class Clone {
     return tree;
   }
 
+  /** Whether two commits have the same parent and the same files. */
+  async areAlike(one: string, other: string): Promise<boolean> {
+    const shapeOf = async (commit: string) => `${await this.lookUp(`${commit}^`)} ${await this.treeOf(commit)}`;
+    return (await shapeOf(one)) === (await shapeOf(other));
+  }
+
   async commit({ tree, parents, message, author }: NewCommit): Promise<string> {
     const signature = `${author} ${Math.floor(Date.now() / 1000)} +0000`;
     const headers = [`tree ${tree}`, ...parents.map((parent) => `parent ${parent}`)];

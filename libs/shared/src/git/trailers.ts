@@ -21,8 +21,16 @@ export const completionMessage = (title: string, completions: readonly Completio
 export const markTrailers = (completions: readonly Completion[]): string =>
   completions.map(({ attempt, digest }) => `Sluice-Marked: ${attempt} ${digest}`).join('\n');
 
-export const marksMessage = (completions: readonly Completion[]): string =>
-  `Mark finished tasks as done\n\nSluice-Commit: marks\n${markTrailers(completions)}`;
+/** `backlogs` says which backlogs it marks, so that the marks can be made again on another commit. */
+export const marksMessage = (completions: readonly Completion[], backlogs: readonly unknown[]): string =>
+  [
+    'Mark finished tasks as done\n\nSluice-Commit: marks',
+    ...backlogs.map((backlog) => `Sluice-Backlog: ${JSON.stringify(backlog)}`),
+    markTrailers(completions),
+  ].join('\n');
+
+export const backlogsIn = (marks: string): unknown[] =>
+  [...marks.matchAll(/^Sluice-Backlog: (\{.*\})$/gm)].map(([, json = '']) => JSON.parse(json) as unknown);
 
 export const takenMessage = (title: string): string =>
   `Take uncommitted files for: ${subject(title)}\n\nSluice-Commit: taken`;

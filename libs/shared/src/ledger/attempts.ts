@@ -4,7 +4,7 @@ import { isTokenOf } from '../protocol/events.ts';
 import { addUsage } from '../protocol/usage.ts';
 import type { EventOf } from './events.ts';
 import { roomFor } from './guards.ts';
-import { cycleOf, defer, isSettled, recordFor, release } from './records.ts';
+import { cycleOf, defer, deferWithoutBlocking, isSettled, recordFor, release } from './records.ts';
 import type { Change, Ledger, Run } from './state.ts';
 
 const MOST_DEATHS = 3;
@@ -28,10 +28,10 @@ export function dispatch(ledger: Ledger, run: Run, { task, token }: EventOf<'dis
   };
 }
 
-/** Defers a task that no agent could make pass. */
+/** Defers a task that no agent could make pass. That costs nothing, so it is neither an attempt nor a blocker. */
 export function refuse(ledger: Ledger, run: Run, { task, blocker }: EventOf<'refused'>): Change {
   if (ledger.inFlight.has(task.id) || isSettled(ledger, run, task.id)) return {};
-  return defer({ ...run, attempts: run.attempts + 1 }, recordFor(ledger, task, run.id), blocker);
+  return deferWithoutBlocking(run, recordFor(ledger, task, run.id), blocker);
 }
 
 export function start(ledger: Ledger, run: Run, event: EventOf<'started'>): Change {
@@ -71,6 +71,10 @@ export function gate(ledger: Ledger, run: Run, event: EventOf<'gated'>): Change 
 }
 
 export function block(ledger: Ledger, run: Run, event: EventOf<'blocked'>): Change {
+  // The lane that used up the last of a spend guard fails, and that is no fault of its task.
+  if (run.ending && event.blocker.reason === 'agent-error') {
+    return interrupt(ledger, run, { ...event, type: 'interrupted', saved: event.blocker.work });
+  }
   const record = cycleOf(ledger, event);
   return record ? defer(afterCycle(run), record, event.blocker, event.token) : {};
 }
@@ -84,8 +88,7 @@ export function interrupt(ledger: Ledger, run: Run, event: EventOf<'interrupted'
   const deaths = record.deaths + (event.type === 'lost' && event.died ? 1 : 0);
   if (deaths >= MOST_DEATHS) {
     const detail = `Its worker died ${deaths} times. What it wrote is under refs/sluice/saved/ in that worker's clone.`;
-    const deferral = defer(run, { ...record, deaths }, { reason: 'recovery', detail }, event.token);
-    return { ...deferral, run: { ...deferral.run, blockers: run.blockers } };
+    return deferWithoutBlocking(run, { ...record, deaths }, { reason: 'recovery', detail });
   }
   const saved = event.type === 'interrupted' ? event.saved : undefined;
   const began = record.status.state === 'cycling' && record.status.worker !== undefined;

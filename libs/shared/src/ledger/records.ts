@@ -38,6 +38,11 @@ export function defer(run: Run, record: TaskRecord, blocker: Blocker, token?: st
   };
 }
 
+export function deferWithoutBlocking(run: Run, record: TaskRecord, blocker: Blocker): Change {
+  const change = defer(run, record, blocker);
+  return { ...change, run: { ...change.run, blockers: run.blockers } };
+}
+
 /** Takes a task out of flight and keeps what has been paid for. */
 export function release(record: TaskRecord): TaskRecord {
   const { status } = record;

@@ -10,7 +10,7 @@ export async function postCancel(store: Store, runId: string): Promise<void> {
   const { live, events, changes } = store.keys;
   const lua = `redis.call('HSET', KEYS[1], 'open', 0)
     redis.call('XADD', KEYS[2], '*', 'event', ARGV[1])
-    redis.call('PUBLISH', ARGV[2], '')`;
+    redis.pcall('PUBLISH', ARGV[2], '')`;
   await runLua(store, lua, [live, events], [JSON.stringify({ type: 'stop', runId, now: true }), changes]);
 }
 

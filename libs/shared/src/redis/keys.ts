@@ -24,7 +24,7 @@ export function keysOf(project: string) {
     workerLeases: `${prefix}worker-leases`,
     /** Hash: agents that are paused or locked out. */
     pauses: `${prefix}pauses`,
-    /** Channel that tells workers to look again before their next heartbeat. */
+    /** Channel that tells workers to look again before their next heartbeat. An ACL user may lack it, so use pcall. */
     changes: `${prefix}changes`,
     permits: `${prefix}permits`,
     queues: `${prefix}queues`,

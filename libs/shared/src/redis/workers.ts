@@ -72,7 +72,9 @@ export async function readFleet(store: Store): Promise<Fleet> {
   };
 }
 
-export async function pauseAgent({ redis, keys }: Store, pause: AgentPause): Promise<void> {
+export async function pauseAgent(store: Store, pause: AgentPause): Promise<void> {
   const field = `${pause.agent} ${pause.account} ${pause.until === undefined ? 'out' : 'limited'}`;
-  await redis.client.multi().hset(keys.pauses, field, JSON.stringify(pause)).publish(keys.changes, '').exec();
+  const lua = `redis.call('HSET', KEYS[1], ARGV[1], ARGV[2])
+    redis.pcall('PUBLISH', ARGV[3], '')`;
+  await runLua(store, lua, [store.keys.pauses], [field, JSON.stringify(pause), store.keys.changes]);
 }

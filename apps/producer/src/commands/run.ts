@@ -1,0 +1,71 @@
+import { refuseOpenRedis } from '#shared/redis/trust';
+import { atMost } from '#shared/waiting';
+import type { Perform } from '../cli/command.ts';
+import { createLog } from '../cli/log.ts';
+import { say } from '../cli/output.ts';
+import { CTRL_C, stopSignal } from '../cli/signals.ts';
+import { type Context, openRepository, openStore, readContext } from '../context.ts';
+import { type Survey, survey } from '../plan/survey.ts';
+import { exitCodeOf, runReport } from '../report/report.ts';
+import type { Snapshot } from '../report/snapshot.ts';
+import { releaseProducerLease, takeProducerLease } from '../run/producer-lease.ts';
+import { showProgress } from '../view/progress.ts';
+import { chosenTasks, plan } from './plan.ts';
+import { answerWithReport } from './status.ts';
+
+const GOODBYE_MS = 500;
+
+export const run: Perform = async (options, args) => {
+  if (options.dryRun) return plan(options, args);
+  const context = await readContext(options);
+  // Bad input is refused before Redis starts or anything is written.
+  const surveyed = await survey(context, chosenTasks(options));
+  const { snapshot, signal } = await runProject(context, surveyed);
+  const report = runReport(snapshot);
+  await answerWithReport(options, context.checkout, report);
+  return report.decision === 'stopped' && signal.reason === CTRL_C ? 130 : exitCodeOf(report);
+};
+
+async function runProject(context: Context, firstSurvey: Survey): Promise<{ snapshot: Snapshot; signal: AbortSignal }> {
+  const { settings, checkout, project } = context;
+  const loading = Promise.all([import('#worker'), import('../run/produce.ts')]);
+  await using store = await openStore(context);
+  refuseOpenRedis(store.redis, settings);
+  await using repository = await openRepository(context);
+  const [{ Worker, openSite }, { produce }] = await loading;
+
+  const log = createLog();
+  const lease = await takeProducerLease(store, settings.lease_seconds * 1000, () =>
+    say('Another run may be live. Waiting to see whether it is.'),
+  );
+  const signal = stopSignal();
+  const site = openSite({ checkout, project, clone: repository.clone, redisUrl: settings.redis_url });
+  const worker =
+    settings.concurrency > 0
+      ? new Worker({ site, store, settings, log, onRefusal: (error) => log.warn(error.message) })
+      : undefined;
+  // Work is saved at once, also if the producer is stuck on a Redis that is down.
+  signal.addEventListener('abort', () => void worker?.stop());
+  let progress: ReturnType<typeof showProgress> | undefined;
+  try {
+    const snapshot = await produce({
+      ...{ context, store, lease, repository, log, signal },
+      survey: await firstSurvey.refreshed(),
+      async beforeStart(spec) {
+        const warnings = (await worker?.prepare(spec)) ?? [];
+        await worker?.start();
+        return warnings;
+      },
+      onStart(read) {
+        for (const warning of read().ledger.run?.warnings ?? []) log.warn(warning);
+        progress = showProgress(read);
+        return progress.listener;
+      },
+    });
+    return { snapshot, signal };
+  } finally {
+    progress?.[Symbol.dispose]();
+    await worker?.stop();
+    await Promise.all([site.close(), atMost(GOODBYE_MS, releaseProducerLease(store, lease))]);
+  }
+}

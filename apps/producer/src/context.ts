@@ -1,0 +1,42 @@
+import { type Checkout, authorOf, openCheckout } from '#shared/git/checkout';
+import { openClone } from '#shared/git/create-clone';
+import { type Project, locateProject } from '#shared/project';
+import { keysOf } from '#shared/redis/keys';
+import type { Store } from '#shared/redis/store';
+import type { Settings } from '#shared/settings/schema';
+import { UserRepository } from './branch/user-repository.ts';
+import { loadSettings } from './settings/load.ts';
+import { settingFlags } from './settings/options.ts';
+
+export type Options = Record<string, unknown>;
+
+/** Where a command stands: the user's checkout and the settings. Reading it writes nothing. */
+export interface Context {
+  checkout: Checkout;
+  settings: Settings;
+  project: Project;
+  warnings: string[];
+}
+
+export async function readContext(options: Options): Promise<Context> {
+  const cwd = process.cwd();
+  const checkout = await openCheckout(cwd);
+  const { settings, warnings } = await loadSettings({
+    root: checkout.root,
+    flags: settingFlags(options),
+    env: process.env,
+    cwd,
+  });
+  return { checkout, settings, warnings, project: await locateProject(checkout, settings) };
+}
+
+export async function openStore({ settings, project }: Context): Promise<Store & AsyncDisposable> {
+  const { openRedis } = await import('#shared/redis/connect');
+  const redis = await openRedis({ url: settings.redis_url, folder: project.redis });
+  return { redis, keys: keysOf(project.name), [Symbol.asyncDispose]: () => redis.close() };
+}
+
+export async function openRepository({ checkout, project }: Context): Promise<UserRepository> {
+  const [clone, author] = await Promise.all([openClone(project.clone, checkout), authorOf(checkout)]);
+  return new UserRepository(checkout, clone, author);
+}

@@ -1,0 +1,56 @@
+import type { LedgerEvent } from '#shared/ledger/events';
+import type { Change, TaskRecord } from '#shared/ledger/state';
+import type { Lane } from '#shared/protocol/events';
+import { head, oneLine } from '#shared/text';
+import { duration } from './format.ts';
+
+/** What an event means for someone who is watching, as plain lines. */
+export function progressLines(event: LedgerEvent, change: Change): string[] {
+  switch (event.type) {
+    case 'lane':
+      return event.lane.end ? [`${oneLine(event.taskId)}: ${describeLane(event.lane)}`] : [];
+    case 'started':
+      return (change.tasks ?? []).map(
+        ({ task, resume }) =>
+          `${oneLine(task.id)}: ${resume ? 'resumed' : 'started'}: ${head(oneLine(task.title), 100)}`,
+      );
+    case 'dispatched':
+      return [];
+    case 'landing-started':
+      return change.run?.base === 'unchecked' ? ['Checking setup and validation on the base.'] : [];
+    case 'warned':
+      return [`warning: ${event.warning}`];
+    case 'cancelled':
+      return [`Ending: ${head(oneLine(event.ending.reason), 200)}`];
+    case 'run-ended':
+      return [];
+    default:
+      return (change.tasks ?? []).map((record) => `${oneLine(record.task.id)}: ${describeStatus(event, record)}`);
+  }
+}
+
+function describeLane({ role, agent, round, candidate, end, verdict, startedAt, endedAt = startedAt }: Lane): string {
+  const who = `${role}${candidate ? ` #${candidate}` : ''} (${agent})${round > 0 ? `, repair ${round}` : ''}`;
+  return `${who}: ${verdict ?? end} after ${duration((endedAt - startedAt) / 1000)}`;
+}
+
+function describeStatus(event: LedgerEvent, { status, resume }: TaskRecord): string {
+  switch (status.state) {
+    case 'gated':
+      return 'passed the gate';
+    case 'completed':
+      return `landed as ${status.commit.slice(0, 8)}`;
+    case 'deferred':
+      return `deferred (${status.reason}): ${head(oneLine(status.detail), 160)}`;
+    case 'returned':
+      return `sent back for repair: ${head(oneLine(resume?.feedback ?? ''), 160)}`;
+    case 'skipped':
+      return 'skipped';
+    default:
+      return event.type === 'lost'
+        ? 'its worker is gone; ready again'
+        : event.type === 'interrupted'
+          ? 'interrupted; its work is saved'
+          : 'ready again';
+  }
+}

@@ -1,0 +1,1 @@
+export const toKelvin = (celsius) => celsius + 273.15;
