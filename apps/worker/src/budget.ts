@@ -25,7 +25,10 @@ export class Budget implements Disposable {
       clearTimeout(this.#timer);
       this.#leftMs -= performance.now() - this.#since;
     }
-    return { [Symbol.dispose]: () => void (--this.#holds === 0 && this.#run()) };
+    const letGo = () => {
+      if (--this.#holds === 0) this.#run();
+    };
+    return { [Symbol.dispose]: letGo };
   }
 
   [Symbol.dispose](): void {

@@ -13,7 +13,7 @@ export interface CommandEntry {
   settings?: SettingName[];
   example: string;
   /** Each command loads only what it needs. */
-  load(): Promise<Perform>;
+  load: () => Promise<Perform>;
 }
 
 export const JSON_FLAG = { '--json': 'Print one JSON document' };

@@ -49,7 +49,12 @@ async function runProject(context: Context, firstSurvey: Survey): Promise<{ snap
   let progress: ReturnType<typeof showProgress> | undefined;
   try {
     const snapshot = await produce({
-      ...{ context, store, lease, repository, log, signal },
+      context,
+      store,
+      lease,
+      repository,
+      log,
+      signal,
       survey: await firstSurvey.refreshed(),
       async beforeStart(spec) {
         const warnings = (await worker?.prepare(spec)) ?? [];

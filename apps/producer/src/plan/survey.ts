@@ -15,7 +15,7 @@ export interface Survey {
   uncommitted: string[];
   warnings: string[];
   /** Reads the backlog again. */
-  replan(): Promise<Plan>;
+  replan: () => Promise<Plan>;
   /** This survey, or a new one if an earlier producer has moved the result branch since. */
   refreshed(): Promise<Survey>;
 }

@@ -22,7 +22,7 @@ interface Parts {
   clone: Clone;
   project: Project;
   deliver(letters: Letter[]): void;
-  onError(error: unknown): void;
+  onError: (error: unknown) => void;
 }
 
 const BATCH = 500;
@@ -78,7 +78,10 @@ export class Inbox {
       const [last = '0-0'] = entries.at(-1) ?? [];
       if (stream === keys.events) await this.#readEvents(entries);
       else {
-        for (const [, fields] of entries) stream === keys.logs ? this.#storeLog(fields) : void this.#answer(fields);
+        for (const [, fields] of entries) {
+          if (stream === keys.logs) this.#storeLog(fields);
+          else void this.#answer(fields);
+        }
         await redis.client.xdel(stream, ...entries.map(([id]) => id));
       }
       this.#positions.set(stream, last);

@@ -18,7 +18,7 @@ interface Parts {
   /** Aborted by Ctrl-C and SIGTERM. */
   signal: AbortSignal;
   /** Has the run loop do this between two events. */
-  inTurn(step: () => void | Promise<void>): void;
+  inTurn: (step: () => void | Promise<void>) => void;
 }
 
 /** Sends the one land or check job, and turns a proposal into a move of the result branch. */

@@ -96,7 +96,13 @@ export async function produce(production: Production): Promise<Snapshot> {
     );
   let failedCheck: string | undefined;
   const loop = new RunLoop({
-    ...{ store, keeper, queues, branch, dispatcher, signal, leaseMs: lease.ms },
+    store,
+    keeper,
+    queues,
+    branch,
+    dispatcher,
+    signal,
+    leaseMs: lease.ms,
     backlog: new BacklogWatch(context.checkout.root, survey.plan, survey.replan),
     async onChecked(event) {
       failedCheck = problemWithBase(event, settings.allow_red_base);

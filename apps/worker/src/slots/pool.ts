@@ -30,7 +30,10 @@ export class SlotPool {
     }
     const borrowed = slot;
     // A slot whose work could not be saved stays as it is.
-    return { slot, [Symbol.dispose]: () => void (borrowed.state.unsaved ?? this.#idle.push(borrowed)) };
+    const giveBack = () => {
+      if (!borrowed.state.unsaved) this.#idle.push(borrowed);
+    };
+    return { slot, [Symbol.dispose]: giveBack };
   }
 
   /**
