@@ -6,7 +6,7 @@ import type { Perform } from '../cli/command.ts';
 import { createLog } from '../cli/log.ts';
 import { CTRL_C, stopSignal } from '../cli/signals.ts';
 import { openRepository, openStore, readContext } from '../context.ts';
-import { findProjectToServe } from '../run/find-project.ts';
+import { projectsToServe } from '../run/find-project.ts';
 
 export const worker: Perform = async (options) => {
   const context = await readContext(options);
@@ -18,16 +18,19 @@ export const worker: Perform = async (options) => {
   const signal = stopSignal();
   const stopped = once(signal, 'abort');
   for (const warning of [...context.warnings, ...own.redis.warnings]) log.warn(warning);
-  log.info(`Waiting for runs of project ${project.name} on ${own.redis.label}, ${settings.concurrency} at once.`);
 
   const site = openSite({ checkout, project, clone: repository.clone, redisUrl: settings.redis_url });
   let refuse = (_error: UserError) => {};
   const refused = new Promise<never>((_, reject) => (refuse = reject));
   let serving: Worker | undefined;
   const serve = async () => {
-    const name = await findProjectToServe(context, own, log);
-    serving = new Worker({ site, store: { redis: own.redis, keys: keysOf(name) }, settings, log, onRefusal: refuse });
-    await serving.start();
+    for await (const name of projectsToServe(context, own)) {
+      await serving?.stop();
+      if (signal.aborted) return;
+      serving = new Worker({ site, store: { redis: own.redis, keys: keysOf(name) }, settings, log, onRefusal: refuse });
+      await serving.start();
+      log.info(`Waiting for runs of project ${name} on ${own.redis.label}, ${settings.concurrency} at once.`);
+    }
     await stopped;
   };
   try {

@@ -1,15 +1,14 @@
 import { appendFileSync, mkdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Redis } from 'ioredis';
-import { messageOf } from '#shared/errors';
-import { applyBundle, createBundle } from '#shared/git/bundle';
+import { applyBundle } from '#shared/git/bundle';
 import type { Clone } from '#shared/git/clone';
 import { type Project, taskLogPath } from '#shared/project';
 import type { PostedEvent } from '#shared/protocol/events';
 import { parseEvent } from '#shared/redis/events';
 import type { Store } from '#shared/redis/store';
-import { REFUSAL, wantSchema } from '#shared/redis/wants';
 import { printable } from '#shared/text';
+import { CommitRequests } from './commit-requests.ts';
 
 /** A stream entry. Without an event it only moves the position. */
 export interface Letter {
@@ -17,31 +16,32 @@ export interface Letter {
   event: PostedEvent | undefined;
 }
 
+type Deliver = (letters: Letter[]) => void;
+
 interface Parts {
   store: Store;
   clone: Clone;
   project: Project;
-  deliver(letters: Letter[]): void;
   onError: (error: unknown) => void;
 }
 
 const BATCH = 500;
 const BLOCK_MS = 5000;
 const RETRY_MS = 200;
-const ANSWER_KEPT_SECONDS = 60;
 
 /** Reads what workers and people send: events in order, with their commits; lane output; and requests for commits. */
 export class Inbox {
   readonly #parts: Parts;
   readonly #connection: Redis;
   readonly #positions: Map<string, string>;
-  readonly #answering = new Set<string>();
+  readonly #requests: CommitRequests;
   #closed = false;
 
   constructor(parts: Parts, position: string) {
     const { redis, keys } = parts.store;
     this.#parts = parts;
     this.#connection = redis.duplicate();
+    this.#requests = new CommitRequests(parts.store, parts.clone, parts.onError);
     this.#positions = new Map([
       [keys.logs, '0-0'],
       [keys.wants, '0-0'],
@@ -50,13 +50,13 @@ export class Inbox {
   }
 
   /** Delivers all that is waiting now. */
-  async catchUp(): Promise<void> {
-    while (await this.#read([]));
+  async catchUp(deliver: Deliver): Promise<void> {
+    while (await this.#read([], deliver));
   }
 
-  async follow(): Promise<void> {
+  async follow(deliver: Deliver): Promise<void> {
     while (!this.#closed) {
-      await this.#read(['BLOCK', BLOCK_MS]).catch(async (error: unknown) => {
+      await this.#read(['BLOCK', BLOCK_MS], deliver).catch(async (error: unknown) => {
         if (this.#closed) return;
         this.#parts.onError(error);
         await sleep(RETRY_MS);
@@ -69,18 +69,18 @@ export class Inbox {
     this.#connection.disconnect();
   }
 
-  async #read(block: [] | ['BLOCK', number]): Promise<boolean> {
+  async #read(block: [] | ['BLOCK', number], deliver: Deliver): Promise<boolean> {
     const { redis, keys } = this.#parts.store;
     const streams = [...this.#positions.keys(), ...this.#positions.values()];
     const options = ['COUNT', BATCH, ...block] as ['COUNT', number, 'BLOCK', number];
     const replies = await this.#connection.xread(...options, 'STREAMS', ...streams);
     for (const [stream, entries] of replies ?? []) {
       const [last = '0-0'] = entries.at(-1) ?? [];
-      if (stream === keys.events) await this.#readEvents(entries);
+      if (stream === keys.events) await this.#readEvents(entries, deliver);
       else {
         for (const [, fields] of entries) {
           if (stream === keys.logs) this.#storeLog(fields);
-          else void this.#answer(fields);
+          else this.#requests.add(fields[1] ?? '');
         }
         await redis.client.xdel(stream, ...entries.map(([id]) => id));
       }
@@ -89,7 +89,7 @@ export class Inbox {
     return replies !== null;
   }
 
-  async #readEvents(entries: [string, string[]][]): Promise<void> {
+  async #readEvents(entries: [string, string[]][], deliver: Deliver): Promise<void> {
     const letters: Letter[] = [];
     for (const [position, fields] of entries) {
       const event = parseEvent(fields);
@@ -100,20 +100,18 @@ export class Inbox {
         event: bundleKey === undefined || (await this.#unbundle(bundleKey)) ? event : undefined,
       });
     }
-    if (!this.#closed) this.#parts.deliver(letters);
+    if (!this.#closed) deliver(letters);
   }
 
+  /** The ledger's write that closes the job deletes its bundle. */
   async #unbundle(key: string): Promise<boolean> {
     const { store, clone, onError } = this.#parts;
     const bundle = await store.redis.client.getBuffer(key);
     if (!bundle) return false;
-    const applied = await applyBundle(clone, bundle).then(
+    return applyBundle(clone, bundle).then(
       () => true,
       (error: unknown) => (onError(error), false),
     );
-    // Not at once: if this producer dies before its next write, the next one reads the entry again.
-    await store.redis.client.expire(key, 10);
-    return applied;
   }
 
   #storeLog([, taskId, , text = '']: string[]): void {
@@ -123,22 +121,6 @@ export class Inbox {
       appendFileSync(taskLogPath(project, taskId || undefined), printable(text));
     } catch (error) {
       this.#parts.onError(error);
-    }
-  }
-
-  async #answer([, json = '']: string[]): Promise<void> {
-    const { store, clone, onError } = this.#parts;
-    if (this.#answering.has(json)) return;
-    this.#answering.add(json);
-    try {
-      const { id, wanted, known } = wantSchema.parse(JSON.parse(json));
-      const answer = await createBundle(clone, wanted, known).catch((error: unknown) => REFUSAL + messageOf(error));
-      const key = store.keys.bundle(id);
-      await store.redis.client.multi().rpush(key, answer).expire(key, ANSWER_KEPT_SECONDS).exec();
-    } catch (error) {
-      onError(error);
-    } finally {
-      this.#answering.delete(json);
     }
   }
 }

@@ -60,14 +60,14 @@ export class Lander {
     this.#accepted = proposal.token;
     const copying = proposal.to === proposal.from ? Promise.resolve() : branch.prepare(proposal.to);
     copying.then(
-      () => inTurn(() => this.#commit(proposal).catch((error: unknown) => this.#block(proposal, messageOf(error)))),
+      () => inTurn(() => this.#commit(proposal)),
       (error: unknown) => inTurn(() => this.#block(proposal, messageOf(error))),
     );
   }
 
   async #commit(proposal: Proposal): Promise<void> {
     const { keeper, branch, signal } = this.#parts;
-    const { token, from, to, landed, rejected } = proposal;
+    const { token, from, landed } = proposal;
     // Proves that this is still the producer, and that nobody has cancelled the run.
     const { open, now } = await keeper.flush();
     const isLive = open && !signal.aborted && !keeper.run.ending && !wallClockGuard(keeper.run, now);
@@ -76,6 +76,12 @@ export class Lander {
       from === branch.tip &&
       landed.every((one) => gatedRecord(keeper.ledger, one));
     if (!isLive || !isCurrent) return this.#drop(proposal);
+    await this.#publish(proposal).catch((error: unknown) => this.#block(proposal, messageOf(error)));
+  }
+
+  async #publish(proposal: Proposal): Promise<void> {
+    const { keeper, branch } = this.#parts;
+    const { token, from, to, landed, rejected } = proposal;
     try {
       if (to !== from) await branch.publish(to);
     } catch (error) {

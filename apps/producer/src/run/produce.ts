@@ -1,31 +1,22 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import { UserError, messageOf } from '#shared/errors';
-import type { EventOf } from '#shared/ledger/events';
-import { wallClockGuard } from '#shared/ledger/guards';
-import { readLedger } from '#shared/ledger/read';
-import type { Ending } from '#shared/ledger/state';
-import { describeValidation } from '#shared/prompts/reviewer';
+import { UserError } from '#shared/errors';
 import type { RunSpec } from '#shared/protocol/run-spec';
-import { LIVE_PROJECTS } from '#shared/redis/keys';
+import { explainRefusal } from '#shared/redis/connect-check';
 import type { Store } from '#shared/redis/store';
-import { atMost } from '#shared/waiting';
-import { ResultBranch } from '../branch/result-branch.ts';
-import { TaskBranches } from '../branch/task-branches.ts';
 import type { UserRepository } from '../branch/user-repository.ts';
 import type { Context } from '../context.ts';
 import type { Survey } from '../plan/survey.ts';
 import type { Snapshot } from '../report/snapshot.ts';
 import { BacklogWatch } from './backlog-watch.ts';
+import { BaseCheck } from './base-check.ts';
 import { Dispatcher } from './dispatcher.ts';
-import { publishMarks, showOnBranch } from './finish-run.ts';
-import { Inbox, type Letter } from './inbox.ts';
-import { LedgerKeeper, type LedgerListener } from './ledger-keeper.ts';
-import { beginRun, chooseOpening, reconcile } from './open-run.ts';
-import type { ProducerLease } from './producer-lease.ts';
-import { Queues } from './queues.ts';
+import { endRun } from './end-run.ts';
+import { showOnBranch } from './finish-run.ts';
+import type { LedgerListener } from './ledger-keeper.ts';
+import { Patience } from './patience.ts';
+import { type ProducerLease, keepRenewed } from './producer-lease.ts';
 import { RunLoop } from './run-loop.ts';
-import { makeRunSpec } from './run-spec.ts';
+import { type StartedRun, startRun } from './start-run.ts';
 
 export interface Production {
   context: Context;
@@ -42,77 +33,29 @@ export interface Production {
   onStart(snapshot: () => Snapshot): LedgerListener;
 }
 
-/** After a signal or the deadline, how long Redis gets before the run ends without it. */
-const PATIENCE_MS = 4000;
-const GOODBYE_MS = 500;
-
 /** One run, from its start or resumption to its decision. */
 export async function produce(production: Production): Promise<Snapshot> {
-  const { context, survey, store, lease, repository, log, signal } = production;
-  const { settings, project } = context;
-  const [stored, branch] = await Promise.all([readLedger(store), ResultBranch.open(repository, survey.history)]);
-  const keeper = new LedgerKeeper(store, lease, stored);
-  const opening = chooseOpening(keeper, stored.unread, survey, settings);
-  const spec = await makeRunSpec(repository, settings, {
-    runId: opening.runId,
-    deadline: opening.deadline,
-    base: branch.tip,
-    backlogPaths: survey.plan.backlog.paths,
-  });
-  const warnings = [...survey.warnings, ...store.redis.warnings, ...(await production.beforeStart(spec))];
+  const { store, lease, signal } = production;
+  using _renewing = keepRenewed(store, lease);
+  using patience = new Patience(store, signal);
+  try {
+    const run = await patience.for(startRun(production));
+    if (!run) throw new UserError(`The run was ${String(signal.reason)} before it began.`);
+    patience.watchDeadline(run.keeper);
+    return await conduct(production, run, patience);
+  } catch (error) {
+    throw explainRefusal(error, store.redis.label);
+  }
+}
 
-  const warn = (warning: string) => void keeper.fold({ type: 'warned', warning });
-  const [taskBranches] = await Promise.all([
-    TaskBranches.open(repository, warn),
-    store.redis.client.multi().del(store.keys.pauses).sadd(LIVE_PROJECTS, project.name).exec(),
-  ]);
-  const abandoned = stored.ledger.run?.endedAt === undefined && !opening.resumes ? stored.ledger.run?.id : undefined;
-  if (abandoned) await new Queues(store, abandoned).destroy();
-
-  // What was posted while no producer ran belongs to the run as it was then.
-  let deliver = (letters: Letter[]) => {
-    for (const { event, position } of letters) {
-      if (event && event.type !== 'checked') keeper.fold(event);
-      keeper.position = position;
-    }
-  };
-  const onError = (error: unknown) => log.warn(messageOf(error));
-  const inbox = new Inbox(
-    { store, project, clone: repository.clone, onError, deliver: (letters) => deliver(letters) },
-    stored.position,
-  );
-  if (opening.resumes) reconcile(keeper, survey);
-  await inbox.catchUp();
-  beginRun(keeper, opening, survey, settings, warnings);
-  keeper.publish({ spec, outline: survey.plan.outline });
-
-  const queues = new Queues(store, opening.runId);
+async function conduct(production: Production, run: StartedRun, patience: Patience): Promise<Snapshot> {
+  const { context, survey, store, lease, signal } = production;
+  const { settings } = context;
+  const { keeper, queues, branch, inbox, taskBranches } = run;
   const dispatcher = new Dispatcher({ keeper, queues, branch, settings, uncommitted: survey.uncommitted }, survey.plan);
-  const settle = () =>
-    branch.settle((digest) =>
-      survey.plan.backlog.tasks.some(
-        (task, index) => task.status.state !== 'done' && survey.plan.outline.tasks[index]?.digest === digest,
-      ),
-    );
-  let failedCheck: string | undefined;
-  const loop = new RunLoop({
-    store,
-    keeper,
-    queues,
-    branch,
-    dispatcher,
-    signal,
-    leaseMs: lease.ms,
-    backlog: new BacklogWatch(context.checkout.root, survey.plan, survey.replan),
-    async onChecked(event) {
-      failedCheck = problemWithBase(event, settings.allow_red_base);
-      if (failedCheck) keeper.fold({ type: 'cancelled', ending: { decision: 'blocked', reason: failedCheck } });
-      else await settle();
-    },
-  });
-  if (keeper.run.base === 'green') await settle();
-  deliver = (letters) => loop.deliver(letters);
-
+  const baseCheck = new BaseCheck({ keeper, branch, plan: survey.plan, allowRed: settings.allow_red_base });
+  const backlog = new BacklogWatch(context.checkout.root, survey.plan, survey.replan);
+  const loop = new RunLoop({ ...run, store, dispatcher, baseCheck, backlog, signal, leaseMs: lease.ms });
   const snapshot = (): Snapshot => ({
     outline: dispatcher.plan.outline,
     ledger: keeper.ledger,
@@ -122,57 +65,20 @@ export async function produce(production: Production): Promise<Snapshot> {
   keeper.listen(production.onStart(snapshot));
   keeper.listen((_, change) => change.tasks?.forEach((record) => showOnBranch(taskBranches, record)));
 
-  void inbox.follow();
   try {
-    const ending = await driveOrGiveUp(loop, keeper, signal);
-    const warning = failedCheck
+    await baseCheck.settleIfGreen();
+    void inbox.follow((letters) => loop.deliver(letters));
+    const ending = (await patience.for(loop.drive())) ?? (await patience.lost);
+    loop.stop();
+    const marking = baseCheck.problem
       ? undefined
-      : await publishMarks(branch, survey.history, dispatcher.plan.outline.backlog, keeper.ledger);
-    if (warning) warn(warning);
-    await taskBranches.idle();
-    keeper.fold({ type: 'run-ended', ending, at: keeper.clock.now() });
-    const goodbye = Promise.all([
-      keeper.flush(),
-      queues.destroy(),
-      store.redis.client.srem(LIVE_PROJECTS, project.name),
-    ]);
-    await atMost(store.redis.client.status === 'ready' ? PATIENCE_MS : GOODBYE_MS, goodbye);
+      : { history: survey.history, backlog: dispatcher.plan.outline.backlog };
+    await endRun(run, ending, marking, patience);
   } finally {
+    loop.stop();
     inbox.close();
     await taskBranches.idle();
   }
-  if (failedCheck) throw new UserError(failedCheck);
+  if (baseCheck.problem) throw new UserError(baseCheck.problem);
   return snapshot();
-}
-
-/** A run waits out an outage of Redis, but not past a signal or its deadline. */
-async function driveOrGiveUp(loop: RunLoop, keeper: LedgerKeeper, signal: AbortSignal): Promise<Ending> {
-  const stopped = (): Ending | undefined =>
-    signal.aborted ? { decision: 'stopped', reason: String(signal.reason) } : undefined;
-  const cancel = () => loop.inTurn(() => void keeper.fold({ type: 'cancelled', ending: stopped() as Ending }));
-  if (signal.aborted) cancel();
-  signal.addEventListener('abort', cancel);
-
-  const over = new AbortController();
-  const giveUp = async (): Promise<Ending> => {
-    for (;;) {
-      await sleep(250, undefined, { signal: over.signal });
-      const ending = stopped() ?? wallClockGuard(keeper.run, keeper.clock.now());
-      if (ending) return sleep(PATIENCE_MS, ending, { signal: over.signal });
-    }
-  };
-  try {
-    return await Promise.race([loop.drive(), giveUp()]);
-  } finally {
-    over.abort();
-    loop.stop();
-  }
-}
-
-function problemWithBase({ setupPassed, validation }: EventOf<'checked'>, allowRed: boolean): string | undefined {
-  const failure = describeValidation(validation);
-  if (!setupPassed)
-    return `\`setup\` fails before any task has run. Fix it in sluice.yaml; no agent was started. ${failure}`;
-  if (validation.passed !== false || allowRed) return undefined;
-  return `Validation fails before any task has run, so no work could pass. Fix that, or set allow_red_base: true; no agent was started. ${failure}`;
 }

@@ -55,6 +55,16 @@ export async function takeProducerLease(store: Store, ms: number, onWait: () => 
   }
 }
 
+/** Each write renews the lease too, but login probes and git can keep a producer from writing for longer than that. */
+export function keepRenewed(store: Store, { holder, ms }: ProducerLease): Disposable {
+  const lua = `if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('PEXPIRE', KEYS[1], ARGV[2]) end`;
+  const timer = setInterval(() => {
+    if (store.redis.client.status !== 'ready') return;
+    runLua(store, lua, [store.keys.producer], [holder, Math.ceil(ms)]).catch(() => {});
+  }, ms / 3);
+  return { [Symbol.dispose]: () => clearInterval(timer) };
+}
+
 export async function releaseProducerLease(store: Store, { holder }: ProducerLease): Promise<void> {
   const lua = `if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('DEL', KEYS[1]) end`;
   await runLua(store, lua, [store.keys.producer], [holder]);

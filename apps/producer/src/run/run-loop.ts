@@ -5,12 +5,14 @@ import type { Store } from '#shared/redis/store';
 import { type Fleet, readFleet } from '#shared/redis/workers';
 import type { ResultBranch } from '../branch/result-branch.ts';
 import type { BacklogWatch } from './backlog-watch.ts';
+import type { BaseCheck } from './base-check.ts';
 import type { Dispatcher } from './dispatcher.ts';
 import type { Letter } from './inbox.ts';
 import { Lander } from './lander.ts';
 import type { LedgerKeeper } from './ledger-keeper.ts';
+import { stoppedBy } from './patience.ts';
 import type { Queues } from './queues.ts';
-import { Sweeper } from './sweeper.ts';
+import { Sweeper, withoutTheDead } from './sweeper.ts';
 
 export interface LoopParts {
   store: Store;
@@ -22,11 +24,12 @@ export interface LoopParts {
   leaseMs: number;
   /** Aborted by Ctrl-C and SIGTERM. */
   signal: AbortSignal;
-  /** Called with the outcome of the check before the start, while it is still current. */
-  onChecked(event: Extract<PostedEvent, { type: 'checked' }>): Promise<void>;
+  baseCheck: BaseCheck;
 }
 
 const LONGEST_TICK_MS = 1000;
+/** A larger fleet is read at each tick only. Reading it all for each worker that joins would be quadratic. */
+const SMALL_FLEET = 50;
 
 /** The producer's one thread of decisions: fold what has happened, decide, write, and send. */
 export class RunLoop {
@@ -61,7 +64,10 @@ export class RunLoop {
 
   /** Resolves with how the run ends, once no job is left to wait for. */
   async drive(): Promise<Ending> {
-    const { keeper, queues, leaseMs } = this.#parts;
+    const { keeper, queues, leaseMs, signal } = this.#parts;
+    const cancel = () => this.inTurn(() => void keeper.fold({ type: 'cancelled', ending: stoppedBy(signal) }));
+    if (signal.aborted) cancel();
+    signal.addEventListener('abort', cancel);
     let isTickDue = true;
     const tick = () => {
       isTickDue = true;
@@ -87,11 +93,11 @@ export class RunLoop {
   }
 
   async #handle(event: PostedEvent): Promise<void> {
-    const { keeper, store } = this.#parts;
+    const { keeper, store, baseCheck } = this.#parts;
     if (event.type === 'proposed') this.#lander.accept(event);
-    else if (event.type === 'workers-changed') this.fleet = await readFleet(store);
-    else if (event.type === 'checked') {
-      if (keeper.fold(event)) await this.#parts.onChecked(event);
+    else if (event.type === 'checked') await baseCheck.accept(event);
+    else if (event.type === 'workers-changed') {
+      if (this.fleet.workers.length < SMALL_FLEET) this.fleet = withoutTheDead(await readFleet(store));
     } else if (!(event.type === 'lost' && this.#lander.isAccepted(event.token))) keeper.fold(event);
   }
 

@@ -15,11 +15,21 @@ interface Parts {
   leaseMs: number;
 }
 
+/** A dead worker's watchdog needs a moment to end its agents, and their permits stay taken for that long. */
+const WATCHDOG_MS = 1000;
+
+export const withoutTheDead = (fleet: Fleet): Fleet => ({
+  ...fleet,
+  workers: fleet.workers.filter((worker) => !isProvablyDead(worker.process)),
+});
+
 /** Finds the jobs that no live worker has. It says so on the stream, behind any outcome that they did post. */
 export class Sweeper {
   readonly #parts: Parts;
   /** When a job was first seen fetched from its queue but not started. */
   #fetchedAt = new Map<string, number>();
+  /** When a worker was first seen to be dead. */
+  #diedAt = new Map<string, number>();
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -31,24 +41,26 @@ export class Sweeper {
     const jobs = openJobs(keeper.ledger);
     const [fleet, leases] = await Promise.all([readFleet(store), readLeases(store)]);
     const dead = fleet.workers.filter((worker) => isProvablyDead(worker.process));
+    this.#diedAt = new Map(dead.map(({ id }) => [id, this.#diedAt.get(id) ?? fleet.now]));
     // When the producer was cut off too, it was Redis or the whole machine that was away.
     const wasOutage = fleet.now - keeper.lastLapseAt < 2 * leaseMs;
 
     const fetchedAt = new Map<string, number>();
     for (const job of jobs) {
       const isUntaken = job.worker === undefined && leases.offered.has(job.token);
-      const isHeld = leases.held.has(job.token) && !dead.some(({ id }) => id === job.worker);
+      const isHeld = leases.held.has(job.token) && !this.#diedAt.has(job.worker ?? '');
       if (isUntaken ? await this.#isOnItsWay(job, fleet.now, fetchedAt) : isHeld) continue;
       await postEvent(store, { type: 'lost', token: job.token, taskId: job.taskId, died: !isUntaken && !wasOutage });
     }
     this.#fetchedAt = fetchedAt;
     for (const { id, semaphoreOwner } of dead) {
+      if (fleet.now - (this.#diedAt.get(id) ?? 0) < WATCHDOG_MS) continue;
       await Promise.all([
         forgetWorker(store, id),
         dropPermitsOf(store.redis.client, store.keys.permits, semaphoreOwner),
       ]);
     }
-    return { ...fleet, workers: fleet.workers.filter((worker) => !dead.includes(worker)) };
+    return { ...fleet, workers: fleet.workers.filter(({ id }) => !this.#diedAt.has(id)) };
   }
 
   async #isOnItsWay(job: OpenJob, now: number, fetchedAt: Map<string, number>): Promise<boolean> {

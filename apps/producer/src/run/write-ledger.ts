@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { UserError } from '#shared/errors';
 import { LEDGER_FORMAT } from '#shared/ledger/state';
+import { LIVE_PROJECTS } from '#shared/redis/keys';
 import { type Store, runLua } from '#shared/redis/store';
 import type { ProducerLease } from './producer-lease.ts';
 
@@ -26,7 +27,7 @@ export class Superseded extends UserError {
   }
 }
 
-const LUA = `local producer, ledger, tasks, leases, events, live, outline = unpack(KEYS)
+const LUA = `local producer, ledger, tasks, leases, events, live, outline, projects = unpack(KEYS)
 local holder = redis.call('GET', producer)
 local stored = redis.call('HMGET', ledger, 'epoch', 'revision')
 if (holder and holder ~= ARGV[1]) or (tonumber(stored[1]) or 0) > tonumber(ARGV[2]) then return { 'superseded', now, 0, 0 } end
@@ -43,16 +44,27 @@ if write.revision then
   if revision ~= write.revision then return reply('diverged') end
 else
   redis.call('DEL', tasks)
+  -- A new stream must go on from the position, also on a server whose clock is behind.
+  redis.pcall('XADD', events, write.position, 'event', '')
 end
 
 redis.call('HSET', ledger, 'format', ${LEDGER_FORMAT}, 'epoch', ARGV[2], 'revision', write.nextRevision, 'position', write.position, 'run', write.run)
 for index = 7, #ARGV, 2 do redis.call('HSET', tasks, ARGV[index], ARGV[index + 1]) end
 for _, lease in ipairs(write.opened) do redis.call('ZADD', leases, 'NX', lease[1], lease[2]) end
-for _, token in ipairs(write.closed) do redis.call('ZREM', leases, token) end
+for _, token in ipairs(write.closed) do
+  redis.call('ZREM', leases, token)
+  redis.call('DEL', write.bundles .. token)
+end
 if ARGV[6] ~= '' then redis.call('SET', outline, ARGV[6]) end
-if write.live == 'ended' then redis.call('DEL', live, leases)
-elseif write.live == 'closed' then redis.call('HSET', live, 'open', 0)
-elseif write.live then redis.call('HSET', live, 'id', write.live.id, 'spec', write.live.spec, 'open', 1) end
+if write.live == 'ended' then
+  redis.call('DEL', live, leases)
+  redis.call('SREM', projects, write.project)
+elseif write.live == 'closed' then
+  redis.call('HSET', live, 'open', 0)
+elseif write.live then
+  redis.call('HSET', live, 'id', write.live.id, 'spec', write.live.spec, 'open', 1)
+  redis.call('SADD', projects, write.project)
+end
 if write.live or write.wake then redis.pcall('PUBLISH', ARGV[5], '') end
 redis.call('XTRIM', events, 'MINID', write.position)
 return reply('written')`;
@@ -81,12 +93,13 @@ export async function writeLedger(
     lease.holder,
     lease.epoch,
     Math.ceil(lease.ms),
-    JSON.stringify(small),
+    JSON.stringify({ ...small, project: store.keys.project, bundles: store.keys.bundle('') }),
     changes,
     outline ?? '',
     ...records.flat(),
   ];
-  const reply = await runLua(store, LUA, [producer, ledger, tasks, leases, events, live, store.keys.outline], args);
+  const keys = [producer, ledger, tasks, leases, events, live, store.keys.outline, LIVE_PROJECTS];
+  const reply = await runLua(store, LUA, keys, args);
   const [status, now, lapsed, open] = replySchema.parse(reply);
   if (status === 'superseded') throw new Superseded();
   return { diverged: status === 'diverged', now, lapsed: lapsed === 1, open: open === 1 };

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Redis } from 'ioredis';
 import { UserError, messageOf } from '#shared/errors';
-import { applyBundle } from '#shared/git/bundle';
+import { applyBundle, newestCommitIn } from '#shared/git/bundle';
 import type { Checkout } from '#shared/git/checkout';
 import type { Clone } from '#shared/git/clone';
 import type { Store } from '#shared/redis/store';
@@ -27,8 +27,7 @@ export class CommitSupply {
 
   /** Finds the newest of the run's ancestors that is on this machine, so that bundles start there. */
   async findCommonHistory(checkout: Checkout, lineage: readonly string[]): Promise<boolean> {
-    const answers = await checkout.git.text(['cat-file', '--batch-check=%(objectname)'], { input: lineage.join('\n') });
-    const newest = answers.split('\n').find((line) => /^\w+$/.test(line));
+    const newest = await newestCommitIn(checkout.git, lineage);
     if (!newest) return false;
     await this.#clone.fetch(checkout.root, [newest]);
     this.#shared = [newest];
@@ -42,6 +41,10 @@ export class CommitSupply {
       this.#recent = [...new Set([...commits, ...this.#recent])].slice(0, COMMITS_REMEMBERED);
     };
     await unlessAborted(signal, this.#turns.take(fetchMissing));
+  }
+
+  close(): void {
+    this.#connection?.disconnect();
   }
 
   async #ask(wanted: string[], signal: AbortSignal): Promise<Buffer> {

@@ -18,7 +18,7 @@ interface Parts {
 
 /** The share of a lease for which it is trusted here, so that lanes end before anyone else may start. */
 const TRUSTED = 0.9;
-const ACTIVITY_DELAY_MS = 300;
+const ACTIVITY_DELAY_MS = 1000;
 
 /** Renews this worker's leases and permits, and aborts its jobs when it cannot. */
 export class Heartbeat {

@@ -34,7 +34,8 @@ const LOG_ENTRY_LENGTH = 256_000;
 /** Takes a job's lease, does the job and posts its outcome. */
 export class JobRunner {
   readonly #parts: Parts;
-  readonly #working = new Set<Promise<unknown>>();
+  /** The latest job of each task. */
+  readonly #working = new Map<string | undefined, Promise<unknown>>();
   readonly #posting = new Set<Promise<unknown>>();
   readonly #leaving = new AbortController();
 
@@ -42,14 +43,21 @@ export class JobRunner {
     this.#parts = parts;
   }
 
-  async run(job: Job, service: Service): Promise<void> {
-    const { id, store, heartbeat, supply, clock } = this.#parts;
-    const { spec, clone, privacy } = service.workshop;
-    const taskId = taskIdOf(job);
+  /** `outdated` leaves the job untouched, for a service that is made from the live spec. */
+  async run(job: Job, service: Service): Promise<'outdated' | void> {
+    const { id, store, heartbeat } = this.#parts;
     await heartbeat.ensureTrusted();
     if (this.#leaving.signal.aborted) return this.decline(job);
-    if (!(await takeJob(store, { type: 'started', token: job.token, taskId, worker: id }, heartbeat.leaseMs))) return;
+    const started = { type: 'started', token: job.token, taskId: taskIdOf(job), worker: id } as const;
+    const answer = await takeJob(store, started, { specId: service.workshop.spec.id, leaseMs: heartbeat.leaseMs });
+    if (answer === 'taken') await this.#do(job, service);
+    return answer === 'outdated' ? answer : undefined;
+  }
 
+  async #do(job: Job, service: Service): Promise<void> {
+    const { store, heartbeat, supply, clock } = this.#parts;
+    const { spec, clone, privacy } = service.workshop;
+    const taskId = taskIdOf(job);
     using lease = heartbeat.hold(job.token);
     // Kept here too, so that the run's time runs out even if the producer is gone.
     const secondsLeft = spec.deadline === undefined ? 0 : Math.max(0.001, (spec.deadline - clock.now()) / 1000);
@@ -62,7 +70,11 @@ export class JobRunner {
       journal: this.#parts.journals.open({ taskId, privacy, forward }),
       signal: AbortSignal.any([lease.signal, budget.signal, this.#leaving.signal]),
     };
-    const result = track(this.#working, perform(job, means, isRemote ? supply : undefined));
+    // An attempt that lost its lease may still be saving the work from which this one resumes.
+    const earlier = this.#working.get(taskId) ?? Promise.resolve();
+    const result = earlier.then(() => perform(job, means, isRemote ? supply : undefined));
+    this.#working.set(taskId, result);
+    void result.then(() => this.#working.get(taskId) === result && this.#working.delete(taskId));
     await track(
       this.#posting,
       result.then(({ outcome, bundle }) => finishJob(store, outcome, bundle)),
@@ -77,7 +89,7 @@ export class JobRunner {
   /** Ends the jobs. It waits for their work to be saved, but hardly for Redis. */
   async stop(): Promise<void> {
     this.#leaving.abort(new Interrupted('The worker was stopped.'));
-    await Promise.all(this.#working);
+    await Promise.all(this.#working.values());
     await atMost(GOODBYE_MS, Promise.allSettled(this.#posting));
   }
 

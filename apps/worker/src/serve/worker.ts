@@ -106,13 +106,14 @@ export class Worker {
   async start(): Promise<void> {
     const { redis, keys } = this.#options.store;
     const beat = () => void this.#heartbeat.beat();
+    const subscriber = redis.duplicate().on('message', beat);
     redis.client.on('ready', beat);
+    this.#stopping.signal.addEventListener('abort', () => {
+      redis.client.off('ready', beat);
+      subscriber.disconnect();
+    });
     // A user without the right to this channel still hears of every change, one heartbeat later.
-    await redis
-      .duplicate()
-      .on('message', beat)
-      .subscribe(keys.changes)
-      .catch(() => {});
+    await subscriber.subscribe(keys.changes).catch(() => {});
     await this.#heartbeat.beat();
   }
 
@@ -123,6 +124,7 @@ export class Worker {
     await this.#jobs.stop();
     this.#heartbeat.stop();
     this.#semaphore.close();
+    this.#supply.close();
     await atMost(GOODBYE_MS, Promise.all([this.#subscription?.close(), forgetWorker(this.#options.store, this.#id)]));
   }
 
@@ -158,7 +160,7 @@ export class Worker {
       this.#liveSpec.replaced.abort();
       this.#liveSpec = { id: specId, replaced: new AbortController() };
     }
-    void this.#following.take(() => this.#follow());
+    this.#following.take(() => this.#follow()).catch((error: unknown) => this.#options.log.debug(messageOf(error)));
   }
 
   async #follow(): Promise<void> {
@@ -226,11 +228,16 @@ export class Worker {
   }
 
   async #onJob(job: Job): Promise<void> {
-    const standing = this.#standing;
-    if (standing.kind === 'serving' && (job.kind !== 'cycle' || !this.#halt()))
-      return this.#jobs.run(job, standing.service);
-    // First, so that the producer knows not to offer it here again.
+    if (await this.#tryJob(job)) return;
+    // The heartbeat brings news of a resumed run, and tells the producer if this worker can take no more.
     await this.#heartbeat.beat();
-    return this.#jobs.decline(job);
+    await this.#following.idle();
+    if (!(await this.#tryJob(job))) await this.#jobs.decline(job);
+  }
+
+  async #tryJob(job: Job): Promise<boolean> {
+    const standing = this.#standing;
+    if (standing.kind !== 'serving' || (job.kind === 'cycle' && this.#halt())) return false;
+    return (await this.#jobs.run(job, standing.service)) !== 'outdated';
   }
 }

@@ -32,6 +32,14 @@ export function explainFailure(error: unknown, label: string): UserError {
   return new UserError(explain(cause, label));
 }
 
+/** For an error in the middle of a run. One that says that Redis takes no writes is the user's to fix. */
+export function explainRefusal(error: unknown, label: string): unknown {
+  const cause = /\b(OOM|MISCONF|READONLY|NOPERM) .*/.exec(messageOf(error))?.[0];
+  if (!cause || !(error instanceof Error) || error.name !== 'ReplyError') return error;
+  const fix = 'Check its memory, disk and rights. The work is saved, and the same command resumes';
+  return new UserError(`Redis at ${label} refuses to write (${cause.replace(/\.? script: .*/, '')}). ${fix}.`);
+}
+
 function explain(cause: string, label: string): string {
   if (cause.startsWith('NOAUTH')) return `Redis at ${label} needs a password. Write it as redis://:PASSWORD@host.`;
   if (/^WRONGPASS|invalid password/.test(cause)) {

@@ -10,18 +10,21 @@ import { type Store, runLua } from './store.ts';
 export const OFFERED = 0;
 export const SPENT = 1;
 
+/** `outdated` means that the run has been resumed with other settings than the spec that this worker has read. */
 export async function takeJob(
   store: Store,
   started: Extract<PostedEvent, { type: 'started' }>,
-  leaseMs: number,
-): Promise<boolean> {
+  { specId, leaseMs }: { specId: string; leaseMs: number },
+): Promise<'taken' | 'gone' | 'outdated'> {
   const { leases, events, live } = store.keys;
-  const lua = `if tonumber(redis.call('ZSCORE', KEYS[1], ARGV[1])) ~= ${OFFERED} then return 0 end
-    if redis.call('HGET', KEYS[3], 'open') ~= '1' then return 0 end
+  const lua = `if tonumber(redis.call('ZSCORE', KEYS[1], ARGV[1])) ~= ${OFFERED} then return 'gone' end
+    if redis.call('HGET', KEYS[3], 'open') ~= '1' then return 'gone' end
+    if redis.call('HGET', KEYS[3], 'id') ~= ARGV[4] then return 'outdated' end
     redis.call('ZADD', KEYS[1], now + ARGV[2], ARGV[1])
     redis.call('XADD', KEYS[2], '*', 'event', ARGV[3])
-    return 1`;
-  return (await runLua(store, lua, [leases, events, live], [started.token, leaseMs, JSON.stringify(started)])) === 1;
+    return 'taken'`;
+  const args = [started.token, leaseMs, JSON.stringify(started), specId];
+  return z.enum(['taken', 'gone', 'outdated']).parse(await runLua(store, lua, [leases, events, live], args));
 }
 
 /** Posts the outcome, with its commits if they have to travel. False if the lease had lapsed. */

@@ -2,6 +2,7 @@
 export function keysOf(project: string) {
   const prefix = `sluice:${project}:`;
   return {
+    project,
     /** Hash: the format version, the run, the stream position, and who wrote them. */
     ledger: `${prefix}ledger`,
     /** Hash: a record per task. */

@@ -74,7 +74,9 @@ export async function readFleet(store: Store): Promise<Fleet> {
 
 export async function pauseAgent(store: Store, pause: AgentPause): Promise<void> {
   const field = `${pause.agent} ${pause.account} ${pause.until === undefined ? 'out' : 'limited'}`;
-  const lua = `redis.call('HSET', KEYS[1], ARGV[1], ARGV[2])
-    redis.pcall('PUBLISH', ARGV[3], '')`;
+  // Only the first report wakes the fleet. Every worker hits the same limit, and each would wake all the others.
+  const lua = `local known = redis.call('HGET', KEYS[1], ARGV[1])
+    redis.call('HSET', KEYS[1], ARGV[1], ARGV[2])
+    if not known or (cjson.decode(known)['until'] or now + 1) <= now then redis.pcall('PUBLISH', ARGV[3], '') end`;
   await runLua(store, lua, [store.keys.pauses], [field, JSON.stringify(pause), store.keys.changes]);
 }

@@ -1,0 +1,83 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { startProxy } from '../support/tcp-proxy.ts';
+import { LEASE_SECONDS, type Sluice, type createFleet } from './fleet.ts';
+
+const LEASE_MS = LEASE_SECONDS * 1000;
+
+/** A producer with a worker of its own and two remote workers, all behind a proxy, and the ways to hurt them. */
+export async function startChaos(fleet: Awaited<ReturnType<typeof createFleet>>, random: () => number) {
+  const { project, redis } = fleet;
+  const proxy = await startProxy(redis.url);
+  project.env.SLUICE_REDIS_URL = proxy.url;
+  const machines = ['a', 'b'].map((name) => fleet.machine(name));
+  const workers = machines.map((machine) => machine.start(['worker', '-x', '3']));
+  const everyWorker = [...workers];
+  const everyProducer: Sluice[] = [];
+  const producers = new Set<Sluice>();
+  const thaws: Promise<void>[] = [];
+  let isOver = false;
+
+  /** The same command again, whenever no producer is left. */
+  function startProducer() {
+    const producer = project.start(['run', '--json', '-x', '2']);
+    everyProducer.push(producer);
+    producers.add(producer);
+    void producer.then(({ exitCode }) => {
+      producers.delete(producer);
+      isOver ||= exitCode === 0;
+      if (!isOver && producers.size === 0) startProducer();
+    });
+  }
+
+  function freeze(victim: Sluice, ms: number) {
+    victim.kill('SIGSTOP');
+    thaws.push(sleep(ms).then(() => void victim.kill('SIGCONT')));
+  }
+
+  /** The one that is landing, if one is. */
+  async function chooseWorker() {
+    const fallback = Math.floor(random() * workers.length);
+    const presence = await fleet.client.hget(fleet.keys.workers, (await fleet.storedRun()).landing?.worker ?? '');
+    const landing = workers.findIndex(({ pid }) => pid === JSON.parse(presence ?? '{}').process?.pid);
+    return landing === -1 ? fallback : landing;
+  }
+
+  const faults: Record<string, () => unknown> = {
+    async 'kill a worker'() {
+      const index = await chooseWorker();
+      workers[index].kill('SIGKILL');
+      everyWorker.push((workers[index] = machines[index].start(['worker', '-x', '3'])));
+    },
+    'freeze a worker': async () => freeze(workers[await chooseWorker()], random() * 2 * LEASE_MS),
+    'kill the producer': () => producers.forEach((producer) => producer.kill('SIGKILL')),
+    'freeze the producer'() {
+      const ms = random() * 1.3 * LEASE_MS;
+      for (const producer of producers) freeze(producer, ms);
+    },
+    'freeze the producer and start another'() {
+      const ms = (1.5 + random()) * LEASE_MS;
+      for (const producer of producers) freeze(producer, ms);
+      startProducer();
+    },
+    'kill Redis': () => redis.restart(),
+    'kill and wipe Redis': () => redis.restart({ wipe: true }),
+    'cut every connection': () => proxy.cut(),
+    async 'lose answers, then cut'() {
+      proxy.loseAnswers();
+      await sleep(random() * 500);
+      proxy.cut();
+    },
+  };
+
+  startProducer();
+  return {
+    faults,
+    workers,
+    everyWorker,
+    everyProducer,
+    thawed: () => Promise.all(thaws),
+    hasEnded: () => isOver && producers.size === 0,
+    /** Starts no more producers. */
+    [Symbol.dispose]: () => void (isOver = true),
+  };
+}
