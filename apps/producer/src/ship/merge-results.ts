@@ -29,6 +29,9 @@ export async function mergeResults(repository: UserRepository, history: History,
   await moveCheckout(repository, commit, ahead);
   notes.push(...((await markInPlace(repository, marking).catch(marksFailed)) ?? []));
 
+  if (marking.backlogs.some(({ source }) => source.endsWith('.jsonl')))
+    notes.push('Run `bd import`, so that beads takes the marks in.');
+
   // What is left on the result branch would look unshipped.
   if (commit !== tip && !(await repository.inspect(branch))?.checkedOutAt) {
     await repository.refs.set(`refs/sluice/replaced/${tip}`, tip);

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { savedMessage } from '#shared/git/trailers';
 import type { Work } from '#shared/protocol/work';
 import { someOf } from '#shared/text';
-import { forcedFiles, laneUsedGit, saveLaneCommits } from './lane-git.ts';
+import { forcedFiles, laneUsedGit, saveLaneCommits } from './lane-commits.ts';
 import { literally } from './rules.ts';
 import type { PendingSave } from './slot-state.ts';
 import type { Slot } from './slot.ts';

@@ -3,8 +3,31 @@ import { join } from 'node:path';
 import { CARRIED_CONFIG, CARRIED_INFO, configLine } from '#shared/git/create-clone';
 import type { Slot } from './slot.ts';
 
-/** Gives lanes a new git directory at `head`. Sluice never runs git in it, since lanes can write its config. */
+/** Gives lanes a pristine git directory at `head`. Sluice never runs git in it, since lanes can write its config. */
 export function renewLaneGit(slot: Slot, head: string, tags: string): void {
+  const { git } = slot.workplace;
+  const isPristine = slot.laneGitStamp === stampOf(slot, tags);
+  if (!isPristine) createLaneGit(slot, head, tags);
+  fs.writeFileSync(join(git, 'HEAD'), `${head}\n`, { flag: isPristine ? 'r+' : 'w' });
+  // git tells racily clean files by the index's own time, so the copy keeps it.
+  const { atime, mtime } = fs.statSync(join(slot.control, 'index'));
+  fs.rmSync(join(git, 'index'), { force: true });
+  fs.copyFileSync(join(slot.control, 'index'), join(git, 'index'));
+  fs.utimesSync(join(git, 'index'), atime, mtime);
+  slot.laneGitStamp = stampOf(slot, tags);
+}
+
+/** Changes whenever anything in the lanes' git directory does. No process can set a change time back. */
+function stampOf({ workplace: { git, tree } }: Slot, tags: string): string {
+  const stamp = (path: string): string => {
+    const entry = entryAt(path);
+    const inside = entry?.isDirectory() ? fs.readdirSync(path).map((name) => name + stamp(join(path, name))) : [];
+    return ` ${entry?.ino} ${entry?.ctimeMs} ${entry?.size} (${inside.join()})`;
+  };
+  return stamp(git) + stamp(join(tree, '.git')) + tags;
+}
+
+function createLaneGit(slot: Slot, head: string, tags: string): void {
   const { git, tree } = slot.workplace;
   const clone = slot.clone.folder;
   for (const path of [git, join(tree, '.git')]) fs.rmSync(path, { recursive: true, force: true });
@@ -18,54 +41,13 @@ export function renewLaneGit(slot: Slot, head: string, tags: string): void {
     configLine('include.path', join(clone, CARRIED_CONFIG)),
   ];
   fs.writeFileSync(join(git, 'config'), config.join(''));
-  fs.writeFileSync(join(git, 'HEAD'), `${head}\n`);
   fs.writeFileSync(join(git, 'objects/info/alternates'), `${join(clone, 'objects')}\n`);
   if (tags) fs.writeFileSync(join(git, 'packed-refs'), tags);
   for (const name of [...CARRIED_INFO.map((info) => `info/${info}`), 'shallow']) {
     if (sizeOf(join(clone, name)) > 0) fs.copyFileSync(join(clone, name), join(git, name));
   }
-  // git tells racily clean files by the index's own time, so the copy keeps it.
-  const { atime, mtime } = fs.statSync(join(slot.control, 'index'));
-  fs.copyFileSync(join(slot.control, 'index'), join(git, 'index'));
-  fs.utimesSync(join(git, 'index'), atime, mtime);
   fs.writeFileSync(join(tree, '.git'), `gitdir: ${git}\n`);
 }
 
 const sizeOf = (path: string) => fs.statSync(path, { throwIfNoEntry: false })?.size ?? 0;
-const entryAt = (path: string) => fs.lstatSync(path, { throwIfNoEntry: false });
-
-/** Whether a lane has added, committed or stashed anything. */
-export function laneUsedGit(slot: Slot): boolean {
-  const objects = join(slot.workplace.git, 'objects');
-  return Boolean(entryAt(objects)?.isDirectory()) && fs.readdirSync(objects).some((name) => name !== 'info');
-}
-
-/** Ignored files that a lane added on purpose, with `git add -f`. */
-export async function forcedFiles(slot: Slot): Promise<string[]> {
-  const index = join(slot.workplace.git, 'index');
-  if (!entryAt(index)?.isFile()) return [];
-  const args = ['ls-files', '-z', '--cached', '--ignored', '--exclude-standard'];
-  const files = await slot.git.entries(args, { env: { GIT_INDEX_FILE: index }, answers: [128] });
-  return files.filter((file) => fs.existsSync(join(slot.tree, file)));
-}
-
-/** Saves every commit and stash that a lane made, also those that it then left behind. */
-export async function saveLaneCommits(slot: Slot, refPrefix: string): Promise<void> {
-  const { clone, workplace } = slot;
-  const logs = join(workplace.git, 'logs');
-  if (!entryAt(logs)?.isDirectory()) return;
-  const files = fs.readdirSync(logs, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-  const entries = files.flatMap((file) => [
-    ...fs.readFileSync(join(file.parentPath, file.name), 'utf8').matchAll(/^\w+ ([0-9a-f]{40,64}) /gm),
-  ]);
-  const logged = await clone.missing([...new Set(entries.map(([, commit = '']) => commit))]);
-  if (logged.length === 0) return;
-
-  const env = { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(workplace.git, 'objects')) };
-  const list = (...args: string[]) => clone.git.text(['rev-list', '--ignore-missing', ...args], { env });
-  const tips = (await list('--no-walk', ...logged)).split('\n').filter(Boolean);
-  const pack = ['pack-objects', '--quiet', '--revs', join(clone.folder, 'objects/pack/pack')];
-  const base = fs.readFileSync(join(slot.control, 'HEAD'), 'utf8');
-  await clone.git.run(pack, { env, input: `${tips.join('\n')}\n^${base}` });
-  for (const tip of tips) await clone.refs.set(`${refPrefix}-${tip.slice(0, 12)}`, tip);
-}
+export const entryAt = (path: string) => fs.lstatSync(path, { throwIfNoEntry: false });

@@ -1,6 +1,6 @@
-import { mkdirSync, rmSync } from 'node:fs';
+import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { copyFiles } from './copied-files.ts';
-import { renewLaneGit } from './lane-git.ts';
+import { entryAt, renewLaneGit } from './lane-git.ts';
 import { type SlotRules, sparedIn } from './rules.ts';
 import type { Slot } from './slot.ts';
 import { redirectedSubmodules, resetSubmodules } from './submodules.ts';
@@ -34,6 +34,11 @@ async function reset(slot: Slot, { base, commit }: Position, rules: SlotRules): 
   await resetSubmodules(slot, rules.checkout);
   copyFiles(rules.copied, rules.checkout, slot.tree);
   renewLaneGit(slot, base, rules.tags);
-  rmSync(slot.workplace.temp, { recursive: true, force: true });
-  mkdirSync(slot.workplace.temp);
+  empty(slot.workplace.temp);
+}
+
+function empty(folder: string): void {
+  if (entryAt(folder)?.isDirectory() && readdirSync(folder).length === 0) return;
+  rmSync(folder, { recursive: true, force: true });
+  mkdirSync(folder);
 }

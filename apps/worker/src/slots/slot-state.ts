@@ -1,4 +1,5 @@
-import { readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { z } from 'zod';
 
 /** Where the work in a slot is to be saved. */
@@ -22,11 +23,23 @@ const slotStateSchema = z.object({
 });
 export type SlotState = z.infer<typeof slotStateSchema>;
 
-export function readSlotState(path: string): SlotState {
-  return slotStateSchema.parse(JSON.parse(readFileSync(path, 'utf8')));
+/** Each part is a file of its own. Making and deleting one costs far less than replacing one. */
+export function readSlotState(folder: string): SlotState {
+  const present = slotStateSchema.keyof().options.filter((part) => existsSync(fileOf(folder, part)));
+  return slotStateSchema.parse(
+    Object.fromEntries(present.map((part) => [part, JSON.parse(readFileSync(fileOf(folder, part), 'utf8'))])),
+  );
 }
 
-export function writeSlotState(path: string, state: SlotState): void {
-  writeFileSync(`${path}.draft`, JSON.stringify(state));
-  renameSync(`${path}.draft`, path);
+export function writeSlotState(folder: string, news: SlotState): void {
+  for (const [part, value] of Object.entries(news)) {
+    const file = fileOf(folder, part);
+    if (value === undefined) rmSync(file, { force: true });
+    else {
+      writeFileSync(`${file}.draft`, JSON.stringify(value));
+      renameSync(`${file}.draft`, file);
+    }
+  }
 }
+
+const fileOf = (folder: string, part: string) => join(folder, `${part}.json`);

@@ -17,7 +17,9 @@ export class Slot {
   readonly clone: Clone;
   readonly workplace: Workplace;
   readonly git: Git;
-  #state: SlotState = {};
+  /** How the lanes' git directory stood when Sluice last wrote it. */
+  laneGitStamp: string | undefined;
+  #state: SlotState;
 
   constructor(folder: string, number: number, clone: Clone) {
     const [tree, git, temp, control] = [
@@ -31,7 +33,7 @@ export class Slot {
     this.clone = clone;
     this.workplace = { tree, git, temp, number, readable: [clone.folder, control] };
     this.git = new Git({ cwd: tree, gitDir: control, workTree: tree });
-    if (existsSync(this.#statePath)) this.#state = readSlotState(this.#statePath);
+    this.#state = readSlotState(folder);
   }
 
   get tree(): string {
@@ -43,9 +45,8 @@ export class Slot {
   }
 
   remember(news: SlotState): void {
-    const state = { ...this.#state, ...news };
-    writeSlotState(this.#statePath, state);
-    this.#state = state;
+    writeSlotState(this.folder, news);
+    this.#state = { ...this.#state, ...news };
   }
 
   /** Points Sluice's side at a commit, making the slot's folders if need be. True if the slot is new. */
@@ -55,7 +56,8 @@ export class Slot {
       for (const folder of [this.tree, this.control]) mkdirSync(folder, { recursive: true });
       writeFileSync(join(this.control, 'commondir'), `${this.clone.folder}\n`);
     }
-    writeFileSync(join(this.control, 'HEAD'), `${commit}\n`);
+    // Overwritten in place, because some file systems flush a file that is truncated.
+    writeFileSync(join(this.control, 'HEAD'), `${commit}\n`, { flag: isNew ? 'w' : 'r+' });
     return isNew;
   }
 
@@ -66,9 +68,5 @@ export class Slot {
     const trash = `${this.folder}.trash-${Date.now()}`;
     await rename(this.folder, trash);
     await rm(trash, { recursive: true, force: true }).catch(() => {});
-  }
-
-  get #statePath(): string {
-    return join(this.folder, 'state.json');
   }
 }

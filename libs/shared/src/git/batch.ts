@@ -17,7 +17,7 @@ export class GitBatch {
   }
 
   /** Resolves with what git prints before `ending`. After a failure, the next question starts git again. */
-  ask(question: string, ending = '\n', mostBytes = Infinity): Promise<Buffer> {
+  ask(question: string | Buffer, ending = '\n', mostBytes = Infinity): Promise<Buffer> {
     return this.#turns.take(() => this.#exchange(question, Buffer.from(ending), mostBytes));
   }
 
@@ -27,7 +27,7 @@ export class GitBatch {
     this.#child = undefined;
   }
 
-  #exchange(question: string, ending: Buffer, mostBytes: number): Promise<Buffer> {
+  #exchange(question: string | Buffer, ending: Buffer, mostBytes: number): Promise<Buffer> {
     const child = (this.#child ??= this.#start());
     return new Promise((resolve, reject) => {
       const chunks: Buffer[] = [];

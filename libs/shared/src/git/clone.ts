@@ -9,6 +9,8 @@ import { Refs } from './refs.ts';
 
 export const MOST_DIFF_BYTES = 100 * 2 ** 20;
 
+const TREES_REMEMBERED = 10_000;
+
 export interface NewCommit {
   tree: string;
   parents: string[];
@@ -24,20 +26,23 @@ export class Clone {
   readonly id: string;
   readonly git: Git;
   readonly refs: Refs;
-  readonly #batches: Record<'lookUp' | 'commit' | 'paths' | 'patches', GitBatch>;
+  readonly #batches: Record<'lookUp' | 'commit' | 'tree' | 'entries' | 'paths' | 'patches', GitBatch>;
+  readonly #knownTrees = new Map<string, string>();
 
   constructor(folder: string, id: string) {
     this.folder = folder;
     this.id = id;
     this.git = new Git({ cwd: folder, gitDir: folder });
     this.refs = new Refs(this.git);
-    const diff = ['diff-tree', '--stdin', '--no-commit-id', '-r', '-z', '--raw'];
+    const diff = ['diff-tree', '--stdin', '--no-commit-id', '-z', '--raw'];
     this.#batches = {
       lookUp: new GitBatch(this.git, ['cat-file', '--batch-check=%(objectname)']),
       commit: new GitBatch(this.git, ['hash-object', '-w', '-t', 'commit', '--no-filters', '--stdin-paths']),
-      paths: new GitBatch(this.git, diff),
+      tree: new GitBatch(this.git, ['mktree', '--batch', '-z', '--missing']),
+      entries: new GitBatch(this.git, diff),
+      paths: new GitBatch(this.git, [...diff, '-r']),
       // --text, so that calling a file binary hides nothing from the audits.
-      patches: new GitBatch(this.git, [...diff, '--patch', '--text', '--find-renames', '--irreversible-delete']),
+      patches: new GitBatch(this.git, [...diff, '-r', '--patch', '--text', '--find-renames', '--irreversible-delete']),
     };
   }
 
@@ -53,9 +58,19 @@ export class Clone {
   }
 
   async treeOf(commit: string): Promise<string> {
-    const tree = await this.lookUp(`${commit}^{tree}`);
+    const tree = this.#knownTrees.get(commit) ?? (await this.lookUp(`${commit}^{tree}`));
     if (!tree) throw new Error(`Commit ${commit} is not in ${this.folder}`);
-    return tree;
+    return this.#rememberTree(commit, tree);
+  }
+
+  /** The entries directly inside two trees that differ, as `git diff-tree -z --raw` prints them, a character a byte. */
+  async compareEntries(from: string, to: string): Promise<string> {
+    return (await this.#askForDiff(this.#batches.entries, from, to)).toString('latin1');
+  }
+
+  /** Takes entries in the form of `git ls-tree`, a character a byte. */
+  async makeTree(entries: readonly string[]): Promise<string> {
+    return (await this.#batches.tree.ask(Buffer.from(`${entries.join('\0')}\0\0`, 'latin1'))).toString();
   }
 
   /** Whether two commits have the same parent and the same files. */
@@ -68,7 +83,11 @@ export class Clone {
     const signature = `${author} ${Math.floor(Date.now() / 1000)} +0000`;
     const headers = [`tree ${tree}`, ...parents.map((parent) => `parent ${parent}`)];
     const text = [...headers, `author ${signature}`, `committer ${signature}`, '', `${message.trimEnd()}\n`].join('\n');
-    return this.withScratchFile(text, async (path) => (await this.#batches.commit.ask(`${path}\n`)).toString());
+    const commit = await this.withScratchFile(text, async (path) =>
+      (await this.#batches.commit.ask(`${path}\n`)).toString(),
+    );
+    this.#rememberTree(commit, tree);
+    return commit;
   }
 
   /** What changed between two commits, with patches. Throws AnswerTooLarge past MOST_DIFF_BYTES. */
@@ -116,10 +135,21 @@ export class Clone {
   async #diff(batch: GitBatch, from: string, to: string): Promise<FileChange[]> {
     // diff-tree skips a commit that it cannot find, which must never read as "no change".
     const [fromTree, toTree] = await Promise.all([this.treeOf(from), this.treeOf(to)]);
-    if (fromTree === toTree) return [];
+    return fromTree === toTree ? [] : parseDiff((await this.#askForDiff(batch, fromTree, toTree)).toString());
+  }
+
+  async #askForDiff(batch: GitBatch, fromTree: string, toTree: string): Promise<Buffer> {
     // It echoes the pair of trees, and any line that names no object. No file holds this one.
     const ending = `end-${randomUUID()}\n`;
-    const output = (await batch.ask(`${fromTree} ${toTree}\n${ending}`, ending, MOST_DIFF_BYTES)).toString();
-    return parseDiff(output.slice(output.indexOf('\n') + 1));
+    const pair = `${fromTree} ${toTree}\n`;
+    const output = await batch.ask(pair + ending, ending, MOST_DIFF_BYTES);
+    if (output.length < pair.length) throw new Error(`git could not compare ${fromTree} with ${toTree}`);
+    return output.subarray(pair.length);
+  }
+
+  #rememberTree(commit: string, tree: string): string {
+    if (this.#knownTrees.size >= TREES_REMEMBERED) this.#knownTrees.clear();
+    this.#knownTrees.set(commit, tree);
+    return tree;
   }
 }

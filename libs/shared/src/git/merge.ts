@@ -1,4 +1,5 @@
 import type { Clone } from './clone.ts';
+import { joinTrees } from './join-trees.ts';
 
 export interface Merge {
   /** With conflict markers, if there are conflicts. */
@@ -18,10 +19,15 @@ export async function merge(clone: Clone, ours: string, theirs: string): Promise
 
 /** Applies the change from `base` to `commit` on top of `onto`, like a cherry-pick. */
 export async function applyOnto(clone: Clone, change: { base: string; commit: string }, onto: string): Promise<Merge> {
-  const [baseTree, ontoTree] = await Promise.all([clone.treeOf(change.base), clone.treeOf(onto)]);
-  if (baseTree === ontoTree) return { tree: await clone.treeOf(change.commit), conflicts: [] };
+  const [base, ours, theirs] = await Promise.all([
+    clone.treeOf(change.base),
+    clone.treeOf(onto),
+    clone.treeOf(change.commit),
+  ]);
+  const tree = await joinTrees(clone, base, ours, theirs);
+  if (tree) return { tree, conflicts: [] };
   // merge-tree takes no merge base before git 2.40, so `onto` is restated as a child of that base.
   const author = 'Sluice <sluice@localhost>';
-  const restated = await clone.commit({ tree: ontoTree, parents: [change.base], message: 'Merge base', author });
+  const restated = await clone.commit({ tree: ours, parents: [change.base], message: 'Merge base', author });
   return merge(clone, restated, change.commit);
 }

@@ -37,10 +37,10 @@ export function pick(ledger: Ledger, { taskId, token, number }: EventOf<'pick'>)
   return replace(ledger, { ...record, status: { state: 'ready', gated }, work: gated.work, evidence: gated.evidence });
 }
 
-/** A task that a person has dealt with no longer counts against the live run. */
+/** A task that a person has dealt with no longer counts against its run. */
 function replace(ledger: Ledger, record: TaskRecord): Change {
   const { run } = ledger;
   const before = ledger.tasks.get(record.task.id);
-  if (!run || run.ending || before?.runId !== run.id || before.status.state !== 'deferred') return { tasks: [record] };
+  if (!run || before?.runId !== run.id || before.status.state !== 'deferred') return { tasks: [record] };
   return { run: { ...run, deferred: run.deferred - 1, blockers: Math.max(0, run.blockers - 1) }, tasks: [record] };
 }
