@@ -41,13 +41,14 @@ export async function startGithubMock(issues: MockIssue[] = []) {
   /** Each is sent in place of one answer, in order. undefined lets a request through. */
   const interruptions: (Answer | undefined)[] = [];
 
-  const server = createServer(async (request, response) => {
+  const server = createServer((request, response) => void serve(request, response));
+  async function serve(request: IncomingMessage, response) {
     const { method = '', url: path = '', headers } = request;
     requests.push({ method, path, authorization: headers.authorization, time: Date.now() });
     const answer = interruptions.shift() ?? route(request, JSON.parse((await text(request)) || '{}'));
     response.writeHead(answer.status, { 'content-type': 'application/json', ...answer.headers });
     response.end(JSON.stringify(answer.body));
-  });
+  }
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   const refusal = (status: number, message: string, more = {}): Answer => ({ status, body: { message, ...more } });
