@@ -1,0 +1,30 @@
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import envPaths from 'env-paths';
+
+export const PACKAGE_ROOT = join(import.meta.dirname, '../..');
+
+/** Downloads, which stay from one benchmark to the next. */
+export const CACHE = envPaths('sluice-bench', { suffix: '' }).cache;
+
+let scratch;
+
+/** A new folder that is gone when the benchmark ends. */
+export function scratchFolder(name) {
+  if (!scratch) {
+    // Not the system's own temporary folder, which on macOS is too long for a socket.
+    scratch = realpathSync(mkdtempSync('/tmp/sluice-bench-'));
+    process.on('exit', () => remove(scratch));
+    for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(130));
+  }
+  return mkdtempSync(join(scratch, `${name}-`));
+}
+
+export const remove = (folder) => rmSync(folder, { recursive: true, force: true, maxRetries: 10 });
+
+export function writeFiles(folder, files, mode) {
+  for (const [path, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), text, { mode });
+  }
+}
