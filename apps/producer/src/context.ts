@@ -5,6 +5,7 @@ import { keysOf } from '#shared/redis/keys';
 import type { Store } from '#shared/redis/store';
 import type { Settings } from '#shared/settings/schema';
 import { UserRepository } from './branch/user-repository.ts';
+import { requireGit } from './git-version.ts';
 import { loadSettings } from './settings/load.ts';
 import { settingFlags } from './settings/options.ts';
 
@@ -19,13 +20,21 @@ export interface Context {
 }
 
 export async function readContext(options: Options): Promise<Context> {
-  const cwd = process.cwd();
-  const checkout = await openCheckout(cwd);
+  try {
+    return await contextIn(await openCheckout(process.cwd()), options);
+  } catch (error) {
+    // A very old git fails here, in ways that do not name the cause.
+    await requireGit();
+    throw error;
+  }
+}
+
+export async function contextIn(checkout: Checkout, options: Options): Promise<Context> {
   const { settings, warnings } = await loadSettings({
     root: checkout.root,
     flags: settingFlags(options),
     env: process.env,
-    cwd,
+    cwd: process.cwd(),
   });
   return { checkout, settings, warnings, project: await locateProject(checkout, settings) };
 }
@@ -36,7 +45,8 @@ export async function openStore({ settings, project }: Context): Promise<Store &
   return { redis, keys: keysOf(project.name), [Symbol.asyncDispose]: () => redis.close() };
 }
 
+/** Whatever merges comes through here, so git's version is asked for beside the slower work. */
 export async function openRepository({ checkout, project }: Context): Promise<UserRepository> {
-  const [clone, author] = await Promise.all([openClone(project.clone, checkout), authorOf(checkout)]);
+  const [clone, author] = await Promise.all([openClone(project.clone, checkout), authorOf(checkout), requireGit()]);
   return new UserRepository(checkout, clone, author);
 }

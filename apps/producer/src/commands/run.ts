@@ -5,6 +5,7 @@ import { createLog } from '../cli/log.ts';
 import { say } from '../cli/output.ts';
 import { CTRL_C, stopSignal } from '../cli/signals.ts';
 import { type Context, openRepository, openStore, readContext } from '../context.ts';
+import { isDetached } from '../detach/handover.ts';
 import { type Survey, survey } from '../plan/survey.ts';
 import { exitCodeOf, runReport } from '../report/report.ts';
 import type { Snapshot } from '../report/snapshot.ts';
@@ -15,18 +16,38 @@ import { answerWithReport } from './status.ts';
 
 const GOODBYE_MS = 500;
 
-export const run: Perform = async (options, args) => {
-  if (options.dryRun) return plan(options, args);
+/** Something that follows a run from its start. */
+interface Watcher {
+  watch(read: () => Snapshot): void;
+}
+
+export const run: Perform = async (flags, args) => {
+  if (flags.dryRun) return plan(flags, args);
+  const background = isDetached() ? await (await import('../detach/background.ts')).Background.connect() : undefined;
+  const options = background?.options ?? flags;
   const context = await readContext(options);
+  if (options.detach) return (await import('../detach/foreground.ts')).detach(context, options);
   // Bad input is refused before Redis starts or anything is written.
   const surveyed = await survey(context, chosenTasks(options));
-  const { snapshot, signal } = await runProject(context, surveyed);
+
+  await using notifier = await openNotifier(context);
+  const { snapshot, signal } = await runProject(context, surveyed, [notifier, background]);
   const report = runReport(snapshot);
-  await answerWithReport(options, context.checkout, report);
+  if (!(await background?.end(report))) await answerWithReport(options, context.checkout, report);
   return report.decision === 'stopped' && signal.reason === CTRL_C ? 130 : exitCodeOf(report);
 };
 
-async function runProject(context: Context, firstSurvey: Survey): Promise<{ snapshot: Snapshot; signal: AbortSignal }> {
+async function openNotifier({ settings: { notify }, checkout: { root } }: Context) {
+  if (!notify) return undefined;
+  const { Notifier } = await import('../notify/notifier.ts');
+  return new Notifier({ notify, root }, (problem) => say(`warning: ${problem}`));
+}
+
+async function runProject(
+  context: Context,
+  firstSurvey: Survey,
+  watchers: (Watcher | undefined)[],
+): Promise<{ snapshot: Snapshot; signal: AbortSignal }> {
   const { settings, checkout, project } = context;
   const loading = Promise.all([import('#worker'), import('../run/produce.ts')]);
   await using store = await openStore(context);
@@ -63,6 +84,7 @@ async function runProject(context: Context, firstSurvey: Survey): Promise<{ snap
       },
       onStart(read) {
         for (const warning of read().ledger.run?.warnings ?? []) log.warn(warning);
+        for (const watcher of watchers) watcher?.watch(read);
         progress = showProgress(read);
         return progress.listener;
       },

@@ -7,8 +7,10 @@ import type { SettingsFile } from './yaml.ts';
 const NAMES = ['sluice.yaml', 'sluice.yml'];
 const LARGEST_BYTES = 100_000;
 
+export const settingsFilesIn = (root: string): string[] => NAMES.filter((name) => existsSync(join(root, name)));
+
 export async function readSettingsFile(root: string): Promise<SettingsFile> {
-  const [name, other] = NAMES.filter((each) => existsSync(join(root, each)));
+  const [name, other] = settingsFilesIn(root);
   if (other) throw new UserError(`Both ${name} and ${other} exist in ${root}. Keep one of them.`);
   if (!name) return { values: {}, locate: () => 'sluice.yaml' };
   const { parseSettingsYaml } = await import('./yaml.ts');

@@ -15,7 +15,12 @@ export const RUNNING: CommandEntry[] = [
   {
     usage: 'run',
     summary: 'Work through the backlog, or resume an interrupted run',
-    options: { ...JSON_FLAG, '--task <id...>': 'Run only this task', '--dry-run': 'The same as `sluice plan`' },
+    options: {
+      ...JSON_FLAG,
+      '--task <id...>': 'Run only this task',
+      '--detach': 'Go on in the background once the checks before the start have passed',
+      '--dry-run': 'The same as `sluice plan`',
+    },
     example: 'sluice run --max-iterations infinite -x 4',
     load: async () => (await import('../../commands/run.ts')).run,
   },
