@@ -2,10 +2,22 @@ import picomatch from 'picomatch';
 
 /** A pattern covers what it matches as a glob, the path that it spells, and everything inside either. */
 export function matchesAny(patterns: readonly string[]): (path: string) => boolean {
-  const paths = patterns.map(withoutEdges);
-  const globs = paths.filter(isGlob).flatMap((glob) => [glob, `${glob}/**`]);
-  const matchesGlob = picomatch(globs, { dot: true, nonegate: true });
-  return (path) => paths.some((own) => path === own || path.startsWith(`${own}/`)) || matchesGlob(path);
+  const paths = new Set(patterns.map(withoutEdges));
+  const globs = [...paths].filter(isGlob).map((glob) => ({ glob, start: literalStart(glob).replace(/\/$/, '') }));
+  return (path) =>
+    withItsFolders(path).some((one) => paths.has(one)) ||
+    globs.some(({ glob, start }) => path.startsWith(start) && matcherOf(glob)(path));
+}
+
+const withItsFolders = (path: string) => [path, ...[...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index))];
+
+/** Compiling a glob costs far more than matching it, and the same few come up for every task. */
+const matchers = new Map<string, (path: string) => boolean>();
+
+function matcherOf(glob: string): (path: string) => boolean {
+  const matcher = matchers.get(glob) ?? picomatch([glob, `${glob}/**`], { dot: true, nonegate: true });
+  matchers.set(glob, matcher);
+  return matcher;
 }
 
 /** Whether a claim names a guarded path: by spelling it, or by staying inside the pattern that guards it. */
@@ -41,7 +53,7 @@ function segmentsOverlap(one: string, other: string): boolean {
 }
 
 const affixesAgree = (one: string, other: string) => one.startsWith(other) || other.startsWith(one);
-const literalStart = (glob: string) => glob.replace(/[*?[{(!@+].*$/s, '');
+const literalStart = (glob: string) => glob.replace(/[*?[{(!@+\\].*$/s, '');
 const literalEnd = (glob: string) => glob.replace(/^.*[*?\]})]/s, '');
 const isGlob = (pattern: string) => /[*?[{(]/.test(pattern);
 

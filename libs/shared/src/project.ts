@@ -1,5 +1,5 @@
+import { homedir } from 'node:os';
 import { join } from 'node:path';
-import envPaths from 'env-paths';
 import { type Checkout, firstCommitOf } from './git/checkout.ts';
 import { safeName } from './git/refs.ts';
 import type { Settings } from './settings/schema.ts';
@@ -17,7 +17,7 @@ export interface Project {
 
 export async function locateProject(checkout: Checkout, settings: Settings): Promise<Project> {
   const name = settings.project ?? (await firstCommitOf(checkout)).slice(0, 12);
-  const home = settings.home ?? envPaths('sluice', { suffix: '' }).log;
+  const home = settings.home ?? join(process.env.XDG_STATE_HOME || join(homedir(), '.local/state'), 'sluice');
   const inside = (part: string) => join(home, name, part);
   return {
     name,

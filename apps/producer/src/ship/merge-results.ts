@@ -2,7 +2,7 @@ import { UserError, messageOf } from '#shared/errors';
 import { merge } from '#shared/git/merge';
 import { someOf } from '#shared/text';
 import { type Marking, commitMarks } from '../branch/done-marks.ts';
-import type { History } from '../branch/history.ts';
+import { type History, completionsOf, unshippedOf } from '../branch/history.ts';
 import { findFooting } from '../branch/replay.ts';
 import type { UserRepository } from '../branch/user-repository.ts';
 import { markInPlace } from './mark-in-place.ts';
@@ -48,8 +48,7 @@ async function withUsersBranch(repository: UserRepository, history: History, wor
   // A merge would bring back commits that the user has since amended, rebased or squashed.
   const isOwn = history.ahead.at(-1)?.kind !== 'foreign' && history.ahead.some(({ kind }) => kind === 'task');
   const wasRewritten =
-    history.ahead[0]?.kind === 'foreign' ||
-    history.ahead.some(({ message }) => [...history.shippedAttempts].some((attempt) => message.includes(attempt)));
+    history.ahead[0]?.kind === 'foreign' || unshippedOf(history).length < completionsOf(history.ahead).length;
   if (isOwn && wasRewritten) return (await findFooting(repository, history)).tip;
 
   const { tree, conflicts } = await merge(clone, head, work);
