@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, statSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { remove, scratchFolder, writeFiles } from './folders.mjs';
@@ -43,7 +43,7 @@ class Arena {
   }
 
   git(...args) {
-    return execFileSync('git', args, { cwd: this.root, env: this.env, encoding: 'utf8', maxBuffer: Infinity });
+    execFileSync('git', args, { cwd: this.root, env: this.env });
   }
 
   /** Checks out the work's repository, and commits the contestant's own files on top. */
@@ -66,10 +66,10 @@ class Arena {
 
   /** Fails unless every task's line is committed in its file, on one of these refs. */
   checkResults(tasks, refs) {
-    const found = new Set();
-    for (const line of this.git('grep', '-e', '^done ', ...refs, '--', 'results').split('\n')) {
-      found.add(line.slice(line.indexOf(':') + 1));
-    }
+    // Finding nothing, or no such ref, is an error to git. The message below says more.
+    const args = ['grep', '-e', '^done ', ...refs, '--', 'results'];
+    const { stdout } = spawnSync('git', args, { cwd: this.root, env: this.env, encoding: 'utf8', maxBuffer: Infinity });
+    const found = new Set(stdout.split('\n').map((line) => line.slice(line.indexOf(':') + 1)));
     expectAll(tasks, 'have no result', ({ id, path }) => found.has(`${path}:done ${id}`));
   }
 

@@ -1,4 +1,5 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import envPaths from 'env-paths';
 
@@ -20,7 +21,7 @@ export function scratchFolder(name) {
   return mkdtempSync(join(scratch, `${name}-`));
 }
 
-export const remove = (folder) => rmSync(folder, { recursive: true, force: true, maxRetries: 10 });
+export const remove = (folder) => spawnSync('rm', ['-rf', folder], { stdio: 'inherit' });
 
 export function writeFiles(folder, files, mode) {
   for (const [path, text] of Object.entries(files)) {

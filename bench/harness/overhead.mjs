@@ -7,7 +7,7 @@ export const overheadScenario = ({ fileCount, atLeast }) => ({
   title: `100 instant tasks, 4 at once, ${fileCount.toLocaleString('en')} files`,
   racesPeers: true,
   async measure({ runs, peers, scaled }) {
-    const work = { fileCount: scaled(fileCount), tasks: someTasks(scaled(100, 2)), atOnce: 4 };
+    const work = { fileCount: scaled(fileCount), tasks: someTasks(scaled(100, 4)), atOnce: 4 };
     return standings(await race([sluice, sandboxedSluice, ...peers], work, runs), atLeast);
   },
 });

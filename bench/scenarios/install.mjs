@@ -36,7 +36,7 @@ export const install = {
     const copy = (name) => ({ [name]: readFileSync(join(PROJECT, name), 'utf8') });
     const work = {
       fileCount: scaled(10_000),
-      tasks: someTasks(scaled(24, 2)),
+      tasks: someTasks(scaled(24, AT_ONCE)),
       atOnce: AT_ONCE,
       files: { ...copy('package.json'), ...copy('package-lock.json'), '.gitignore': 'node_modules\n' },
       setup: ({ shared }) => `npm ci --offline '${NPM_FLAGS.join("' '")}' >&2 && echo ci >> "${shared}/installs"`,
