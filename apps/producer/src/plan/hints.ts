@@ -4,7 +4,8 @@ const ASKS_FOR_FAILURE =
   /\bfailing (\w+ ){0,2}tests?\b|\btests?\b[^.\n]{0,60}\b(must|should|will|expected to) (initially )?fail\b(?! (if|when|on|with|for))|\b(ensure|verify|confirm) (that )?(they|it|(the )?tests?) fails?\b(?! (if|when|on|with|for))|\bred (phase|tests?)\b|\(red\)/i;
 const MENDS_FAILURE = /\b(fix|repair|make|resolve|investigate|debug|no)\b[^.\n]{0,30}\bfailing\b/i;
 
-const isTestTask = ({ title }: Task) => /\btests?\b/i.test(title);
+const WRITES_A_TEST =
+  /\b(write|add|create)\b.{0,80}( tests?(?![\w/,])|\w[._](test|spec)\.\w|\btest_\w)|\btests? for\b/i;
 
 /** A task that asks for a failing test cannot pass validation alone. Each hint has the line that fixes that. */
 export function failingTestHints(open: readonly Task[], isGrouped: (id: string) => boolean): string[] {
@@ -15,7 +16,9 @@ export function failingTestHints(open: readonly Task[], isGrouped: (id: string) 
   };
   const asks = (task: Task) => {
     const text = `${task.title}\n${task.body}`;
-    return ASKS_FOR_FAILURE.test(text) ? !MENDS_FAILURE.test(text) : isTestTask(task) && contextAsks(task);
+    return ASKS_FOR_FAILURE.test(text)
+      ? !MENDS_FAILURE.test(text)
+      : WRITES_A_TEST.test(task.title) && contextAsks(task);
   };
 
   const hints: string[] = [];
