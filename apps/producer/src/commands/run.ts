@@ -7,6 +7,7 @@ import { CTRL_C, stopSignal } from '../cli/signals.ts';
 import { type Context, openRepository, openStore, readContext } from '../context.ts';
 import { isDetached } from '../detach/handover.ts';
 import { type Survey, survey } from '../plan/survey.ts';
+import { archiveRun } from '../report/archive.ts';
 import { exitCodeOf, runReport } from '../report/report.ts';
 import type { Snapshot } from '../report/snapshot.ts';
 import { releaseProducerLease, takeProducerLease } from '../run/producer-lease.ts';
@@ -68,6 +69,7 @@ async function runProject(
   // Work is saved at once, also if the producer is stuck on a Redis that is down.
   signal.addEventListener('abort', () => void worker?.stop());
   let progress: ReturnType<typeof showProgress> | undefined;
+  let current: (() => Snapshot) | undefined;
   try {
     const snapshot = await produce({
       context,
@@ -83,6 +85,7 @@ async function runProject(
         return warnings;
       },
       onStart(read) {
+        current = read;
         for (const warning of read().ledger.run?.warnings ?? []) log.warn(warning);
         for (const watcher of watchers) watcher?.watch(read);
         progress = showProgress(read);
@@ -92,6 +95,8 @@ async function runProject(
     return { snapshot, signal };
   } finally {
     progress?.[Symbol.dispose]();
+    // Also a run that its check before the start has ended.
+    if (current?.().isLive === false) archiveRun(project, current());
     await worker?.stop();
     await Promise.all([site.close(), atMost(GOODBYE_MS, releaseProducerLease(store, lease))]);
   }
