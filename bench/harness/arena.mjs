@@ -53,8 +53,6 @@ class Arena {
     writeFiles(this.root, { ...resultFolders(tasks), ...files, ...ownFiles });
     this.git('add', '--all');
     this.git('commit', '--quiet', '--message', 'Add the backlog');
-    // Otherwise this run would pay for writing out the checkout, and for the last run's files.
-    execFileSync('sync');
   }
 
   start(argv, { cwd = this.root, env } = {}) {
