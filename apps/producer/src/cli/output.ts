@@ -10,7 +10,20 @@ export function answer(options: Options, json: unknown, text: () => string): voi
 export const jsonText = (value: unknown): string =>
   JSON.stringify(value, undefined, 2).replace(/[\u007f-\u009f]/g, (code) => `\\u00${code.charCodeAt(0).toString(16)}`);
 
+let diversion: ((line: string) => void) | undefined;
+
 /** Progress and asides go to stderr. */
 export function say(line: string): void {
-  process.stderr.write(`${printable(line)}\n`);
+  if (diversion) diversion(printable(line));
+  else process.stderr.write(`${printable(line)}\n`);
 }
+
+/** While a live view is on the screen, it has to place every line. */
+export function divertSayings(to: (line: string) => void): Disposable {
+  diversion = to;
+  return { [Symbol.dispose]: () => void (diversion = undefined) };
+}
+
+/** Writes a piece of a long answer, at its reader's pace. False once the reader has gone. */
+export const pour = (text: string): Promise<boolean> =>
+  new Promise((resolve) => process.stdout.write(text, (error) => resolve(!error)));

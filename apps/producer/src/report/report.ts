@@ -1,7 +1,9 @@
 import type { AutotuneState, Recommendation } from '#shared/autotune/state';
 import type { Ending, Ledger, Run } from '#shared/ledger/state';
-import type { Snapshot } from './snapshot.ts';
+import type { Activity } from '#shared/protocol/presence';
+import { type Snapshot, runOf } from './snapshot.ts';
 import { type TaskReport, type TaskState, type UsageReport, taskReports, usageReport } from './task-reports.ts';
+import { activitiesByTask, permitsInUse } from './activities.ts';
 import { waitsOf } from './waits.ts';
 
 export type Decision = Ending['decision'] | 'planned' | 'running';
@@ -22,6 +24,8 @@ export interface Report {
   seconds?: number;
   /** While it runs: why anything waits. */
   waits?: string[];
+  /** While it runs: the agents at work, and how many may be. */
+  permits?: { in_use: number; limit: number };
   /** While it runs: agents that are at a usage limit, or out for the rest of the run if `until` is null. */
   paused_agents?: { agent: string; until: string | null; detail: string }[];
   workers?: { name: string; capacity: number; agents: string[]; problem?: string }[];
@@ -47,8 +51,7 @@ export const idsIn = (tasks: readonly TaskReport[], state: TaskState): string[] 
 
 export function runReport(snapshot: Snapshot): Report {
   const { outline, ledger, fleet, isLive } = snapshot;
-  const { run } = ledger;
-  if (!run) throw new Error('A snapshot has a run');
+  const run = runOf(snapshot);
   const tasks = withActivity(taskReports(outline, ledger), snapshot);
   const inBacklog = new Set(tasks.map(({ id }) => id));
   // A task that the user took out of the backlog while it ran has landed all the same.
@@ -66,7 +69,8 @@ export function runReport(snapshot: Snapshot): Report {
     warnings: [...run.warnings, ...gateWarnings(ledger, run)],
     run_id: run.id,
     started_at: new Date(run.startedAt).toISOString(),
-    seconds: Math.round(((run.endedAt ?? fleet.now) - run.startedAt) / 100) / 10,
+    seconds:
+      Math.round(((run.endedAt ?? (isLive ? fleet.now : lastSignOfLife(ledger, run))) - run.startedAt) / 100) / 10,
     ...(isLive && liveParts(snapshot)),
     ...(run.autotune && {
       lane_stats: run.autotune.stats,
@@ -78,7 +82,13 @@ export function runReport(snapshot: Snapshot): Report {
 
 const recordsOf = (ledger: Ledger, run: Run) => [...ledger.tasks.values()].filter(({ runId }) => runId === run.id);
 
-function decisionOf(run: Run, isLive: boolean): Pick<Report, 'decision' | 'reason'> {
+/** An interrupted run has no end, and its time must not go on growing. */
+const lastSignOfLife = (ledger: Ledger, run: Run): number =>
+  recordsOf(ledger, run)
+    .flatMap(({ lanes }) => lanes)
+    .reduce((latest, { startedAt, endedAt }) => Math.max(latest, endedAt ?? startedAt), run.startedAt);
+
+export function decisionOf(run: Run, isLive: boolean): Pick<Report, 'decision' | 'reason'> {
   if (isLive)
     return {
       decision: 'running',
@@ -93,16 +103,22 @@ const gateWarnings = (ledger: Ledger, run: Run): string[] =>
     .filter(({ status }) => status.state === 'completed')
     .flatMap(({ task, evidence }) => evidence?.warnings.map((warning) => `${task.id}: ${warning}`) ?? []);
 
-function withActivity(tasks: TaskReport[], { fleet }: Snapshot): TaskReport[] {
-  const doing = new Map<string | undefined, string[]>();
-  for (const { taskId, phase, agent, running, lastOutputAt } of fleet.workers.flatMap(({ activities }) => activities)) {
-    const silence = Math.round((fleet.now - lastOutputAt) / 1000);
-    const text = `${phase}${agent ? ` (${agent})` : ''}${running && silence > 0 ? `, silent for ${silence} s` : ''}`;
-    doing.set(taskId, [...(doing.get(taskId) ?? []), text]);
-  }
+function withActivity(tasks: TaskReport[], snapshot: Snapshot): TaskReport[] {
+  const doing = activitiesByTask(snapshot);
+  const describe = ({ phase, agent, running, lastOutputAt }: Activity) => {
+    const silence = Math.round((snapshot.fleet.now - lastOutputAt) / 1000);
+    return `${phase}${agent ? ` (${agent})` : ''}${running && silence > 0 ? `, silent for ${silence} s` : ''}`;
+  };
   return tasks.map((task) =>
     task.state === 'running'
-      ? { ...task, detail: doing.get(task.part_of ?? task.id)?.join('; ') ?? task.detail }
+      ? {
+          ...task,
+          detail:
+            doing
+              .get(task.part_of ?? task.id)
+              ?.map(describe)
+              .join('; ') ?? task.detail,
+        }
       : task,
   );
 }
@@ -111,6 +127,7 @@ function liveParts(snapshot: Snapshot): Partial<Report> {
   const { workers, pauses } = snapshot.fleet;
   return {
     waits: waitsOf(snapshot),
+    permits: { in_use: permitsInUse(snapshot), limit: runOf(snapshot).limits.permits },
     paused_agents: pauses.map(({ agent, until, detail }) => ({
       agent,
       until: until ? new Date(until).toISOString() : null,

@@ -1,6 +1,6 @@
 import { readLedger } from '#shared/ledger/read';
 import { reduce } from '#shared/ledger/reduce';
-import { type Ledger, applyChange } from '#shared/ledger/state';
+import { type Ledger, type Run, applyChange } from '#shared/ledger/state';
 import { isProvablyDead } from '#shared/locks';
 import type { Store } from '#shared/redis/store';
 import { type Fleet, readFleet } from '#shared/redis/workers';
@@ -31,6 +31,11 @@ export async function readSnapshot(store: Store): Promise<Snapshot | undefined> 
     fleet: { ...fleet, workers: fleet.workers.filter((worker) => !isProvablyDead(worker.process)) },
     isLive: hasProducer && ledger.run.endedAt === undefined,
   };
+}
+
+export function runOf({ ledger }: Snapshot): Run {
+  if (!ledger.run) throw new Error('A snapshot has a run');
+  return ledger.run;
 }
 
 /** The ledger as the producer will have it once it has read the stream. */

@@ -32,6 +32,8 @@ export interface TaskReport {
   /** Where its work is, if it did not land. */
   branch?: string;
   usage?: UsageReport;
+  /** A team's results, of which `sluice pick` takes one that passed. */
+  candidates?: { number: number; agent: string; passed: boolean; problem?: string }[];
 }
 
 export function taskReports(outline: Outline, ledger: Ledger, graph: Graph = buildGraph(outline.tasks)): TaskReport[] {
@@ -52,7 +54,7 @@ export function taskReports(outline: Outline, ledger: Ledger, graph: Graph = bui
   });
 }
 
-type TaskOutcome = Pick<TaskReport, 'state' | 'reason' | 'detail' | 'commit' | 'branch' | 'usage'>;
+type TaskOutcome = Pick<TaskReport, 'state' | 'reason' | 'detail' | 'commit' | 'branch' | 'usage' | 'candidates'>;
 
 /** What keeps a node from being finished: some of the tasks next in line, and one that will not finish by itself. */
 interface Wait {
@@ -123,7 +125,7 @@ function describeReady(turn: number, record: TaskRecord | undefined): string | u
   return record?.resume ? 'interrupted; it resumes from its saved work' : undefined;
 }
 
-function describeRecord({ task, status, work, evidence }: TaskRecord): Partial<TaskOutcome> {
+export function describeRecord({ task, status, work, evidence }: TaskRecord): Partial<TaskOutcome> {
   switch (status.state) {
     case 'completed':
       return {
@@ -131,11 +133,23 @@ function describeRecord({ task, status, work, evidence }: TaskRecord): Partial<T
         detail: evidence?.already_done ? 'already done: it was verified, and changed nothing' : undefined,
       };
     case 'deferred':
-      return { reason: status.reason, detail: status.detail, branch: work && taskBranchOf(task.id) };
+      return {
+        reason: status.reason,
+        detail: status.detail,
+        branch: work && taskBranchOf(task.id),
+        candidates: status.candidates?.map(({ number, agent, gated, problem }) => ({
+          number,
+          agent,
+          passed: gated !== undefined,
+          problem,
+        })),
+      };
+    case 'cycling':
+      return { detail: status.worker === undefined ? 'waiting for a slot' : undefined };
     case 'gated':
       return { detail: 'landing' };
     case 'returned':
-      return { detail: 'waits for a slot, to be repaired on the new tip' };
+      return { detail: 'waiting for a slot, to be repaired on the new tip' };
     default:
       return {};
   }

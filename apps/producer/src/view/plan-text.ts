@@ -2,7 +2,7 @@ import type { Limits } from '#shared/ledger/state';
 import { head, oneLine, plural, printable, someOf } from '#shared/text';
 import type { PlanReport } from '../report/plan-report.ts';
 import type { TaskReport } from '../report/task-reports.ts';
-import { paint } from './format.ts';
+import { paint, section } from './format.ts';
 
 export function planText(report: PlanReport, limits: Limits): string {
   const byId = new Map(report.tasks.map((task) => [task.id, task]));
@@ -45,8 +45,6 @@ export function planText(report: PlanReport, limits: Limits): string {
     staged.size > 0 ? `${bound} The work goes to ${report.branch}.\nNext: sluice run` : 'There is nothing to run.',
   ].join('\n');
 }
-
-const section = (heading: string, lines: string[]) => (lines.length > 0 ? ['', paint('bold', heading), ...lines] : []);
 
 function taskLine({ id, title }: TaskReport, facts: (string | false | undefined)[]): string {
   const aside = oneLine(facts.filter(Boolean).join('; '));

@@ -1,8 +1,8 @@
 import type { LedgerEvent } from '#shared/ledger/events';
-import type { Change, TaskRecord } from '#shared/ledger/state';
+import type { Change, TaskRecord, TaskStatus } from '#shared/ledger/state';
 import type { Lane } from '#shared/protocol/events';
 import { head, oneLine } from '#shared/text';
-import { duration } from './format.ts';
+import { type Style, duration, paint, shortCommit } from './format.ts';
 
 /** What an event means for someone who is watching, as plain lines. */
 export function progressLines(event: LedgerEvent, change: Change): string[] {
@@ -25,21 +25,54 @@ export function progressLines(event: LedgerEvent, change: Change): string[] {
     case 'run-ended':
       return [];
     default:
-      return (change.tasks ?? []).map((record) => `${oneLine(record.task.id)}: ${describeStatus(event, record)}`);
+      return (change.tasks ?? []).map((record) => statusLine(record, event));
   }
 }
 
-function describeLane({ role, agent, round, candidate, end, verdict, startedAt, endedAt = startedAt }: Lane): string {
+export function describeLane({
+  role,
+  agent,
+  round,
+  candidate,
+  end,
+  verdict,
+  startedAt,
+  endedAt = startedAt,
+}: Lane): string {
   const who = `${role}${candidate ? ` #${candidate}` : ''} (${agent})${round > 0 ? `, repair ${round}` : ''}`;
-  return `${who}: ${verdict ?? end} after ${duration((endedAt - startedAt) / 1000)}`;
+  return oneLine(
+    `${who}: ${end ? `${verdict ?? end} after ${duration((endedAt - startedAt) / 1000)}` : 'no end reported'}`,
+  );
 }
 
-function describeStatus(event: LedgerEvent, { status, resume }: TaskRecord): string {
+export const statusLine = (record: TaskRecord, event?: LedgerEvent): string =>
+  `${oneLine(record.task.id)}: ${describeStatus(record, event)}`;
+
+const MARKS: Partial<Record<TaskStatus['state'], [Style, string]>> = {
+  completed: ['green', '✓'],
+  deferred: ['red', '✗'],
+  returned: ['yellow', '↻'],
+  ready: ['yellow', '↻'],
+  skipped: ['dim', '-'],
+};
+
+/** The line that stays above the live view when a task leaves it. None for a step that its row shows. */
+export function partingLines(record: TaskRecord, event?: LedgerEvent): string[] {
+  const mark = MARKS[record.status.state];
+  if (!mark) return [];
+  const { id, title } = record.task;
+  const outcome = paint('dim', describeStatus(record, event), process.stderr);
+  return [`${paint(...mark, process.stderr)} ${oneLine(id)}  ${head(oneLine(title), 60)}  ${outcome}`];
+}
+
+function describeStatus({ status, resume }: TaskRecord, event?: LedgerEvent): string {
   switch (status.state) {
+    case 'cycling':
+      return 'started';
     case 'gated':
       return 'passed the gate';
     case 'completed':
-      return `landed as ${status.commit.slice(0, 8)}`;
+      return `landed as ${shortCommit(status.commit)}`;
     case 'deferred':
       return `deferred (${status.reason}): ${head(oneLine(status.detail), 160)}`;
     case 'returned':
@@ -47,9 +80,9 @@ function describeStatus(event: LedgerEvent, { status, resume }: TaskRecord): str
     case 'skipped':
       return 'skipped';
     default:
-      return event.type === 'lost'
+      return event?.type === 'lost'
         ? 'its worker is gone; ready again'
-        : event.type === 'interrupted'
+        : event?.type === 'interrupted'
           ? 'interrupted; its work is saved'
           : 'ready again';
   }
