@@ -1,3 +1,5 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
@@ -10,6 +12,9 @@ const FAULTS = Number(process.env.CHAOS_FAULTS ?? 9);
 const SEED = Number(process.env.CHAOS_SEED ?? 1);
 const TIMEOUT_MS = 240_000 + TASKS * 2000 + FAULTS * 10_000;
 const LONGEST_CALM_MS = 2000;
+const LONGEST_LEAD = 5;
+/** A command fails fast if Redis is away at the moment that it starts. */
+const STARTED_IN_AN_OUTAGE = /^sluice: Cannot reach Redis/;
 
 /** Green means that each task's file stands beside that of the task it needs. */
 const VALIDATE = `for file in t*.txt; do [ ! -e "$file" ] || { read need < "$file"; [ -e "$need" ]; } || exit 1; done`;
@@ -27,7 +32,8 @@ test(`${TASKS} tasks land exactly once through ${FAULTS} faults (seed ${SEED})`,
     tasks,
     config: { validate: [VALIDATE] },
     implementer: `if [ $SLUICE_TASK_ID = last ]; then ${waitFor('calm')}; ${WRITE_A_FILE}
-      else printf '%s\\n%s\\n' "$SLUICE_TASK_TITLE" $$ > $SLUICE_TASK_ID.txt; fi`,
+      else while [ -e "$SHARED/ahead" ]; do sleep 0.05; done
+        printf '%s\\n%s\\n' "$SLUICE_TASK_TITLE" $$ > $SLUICE_TASK_ID.txt; fi`,
   });
   const { project, client, keys } = fleet;
   const chaos = await startChaos(fleet, random);
@@ -41,21 +47,27 @@ test(`${TASKS} tasks land exactly once through ${FAULTS} faults (seed ${SEED})`,
 
   await expect.poll(announced).not.toEqual([]);
   const began = performance.now();
-  const tally = { faults: {} as Record<string, number>, duringALanding: 0, landedAtLastFault: 0 };
+  const tally = { faults: {} as Record<string, number>, duringALanding: 0, withTasksLeft: 0 };
+  const ahead = join(project.shared, 'ahead');
   let deck: string[] = [];
   for (let struck = 0; struck < FAULTS; struck++) {
+    // Faults and work keep pace with each other, and every other fault waits for a landing.
+    const lead = project.landed().length - (struck / FAULTS) * (TASKS - 3 * LONGEST_LEAD);
+    const due = announced().length - lead;
+    if (lead > LONGEST_LEAD) project.signal('ahead');
+    else rmSync(ahead, { force: true });
     await sleep(random() * 300);
-    // Faults keep pace with the work, and every other one waits for a landing.
     const calmUntil = performance.now() + LONGEST_CALM_MS;
-    const isDue = async () => announced().length >= (struck / FAULTS) * TASKS && (struck % 2 || (await isLanding()));
+    const isDue = async () => announced().length >= due && (struck % 2 || lead > LONGEST_LEAD || (await isLanding()));
     while (performance.now() < calmUntil && !(await isDue())) await sleep(20);
     if (deck.length === 0) deck = Object.keys(chaos.faults);
     const [fault] = deck.splice(Math.floor(random() * deck.length), 1);
     tally.faults[fault] = (tally.faults[fault] ?? 0) + 1;
+    tally.withTasksLeft += Number(project.landed().length < TASKS);
     tally.duringALanding += Number(await isLanding());
     await chaos.faults[fault]();
   }
-  tally.landedAtLastFault = project.landed().length;
+  rmSync(ahead, { force: true });
   await chaos.thawed();
   project.signal('calm');
   await expect.poll(chaos.hasEnded, { timeout: TIMEOUT_MS }).toBe(true);
@@ -70,7 +82,7 @@ test(`${TASKS} tasks land exactly once through ${FAULTS} faults (seed ${SEED})`,
 
   // A producer may give way to another, or defer a task whose worker died three times. Nothing else may end it.
   for (const end of await Promise.all(chaos.everyProducer)) {
-    if (end.signal === 'SIGKILL') continue;
+    if (end.signal === 'SIGKILL' || STARTED_IN_AN_OUTAGE.test(end.stderr)) continue;
     if (end.exitCode === 2) expect(end.stderr).toContain('sluice: Another `sluice run`');
     else {
       const report = documentOf(end);
@@ -82,6 +94,6 @@ test(`${TASKS} tasks land exactly once through ${FAULTS} faults (seed ${SEED})`,
   expect(await client.exists(keys.leases, keys.producer, keys.live)).toBe(0);
   expect(await client.keys(keys.bundle('*_*'))).toEqual([]);
   await expect.poll(() => agentsOf(project)).toEqual([]);
-  const crashed = chaos.everyWorker.filter(({ exitCode }) => exitCode !== null);
-  expect(crashed.map((worker) => worker.said())).toEqual([]);
+  const crashed = chaos.everyWorker.filter(({ exitCode }) => exitCode !== null).map((worker) => worker.said());
+  expect(crashed.filter((said) => !STARTED_IN_AN_OUTAGE.test(said))).toEqual([]);
 });

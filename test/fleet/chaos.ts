@@ -10,8 +10,8 @@ export async function startChaos(fleet: Awaited<ReturnType<typeof createFleet>>,
   const proxy = await startProxy(redis.url);
   project.env.SLUICE_REDIS_URL = proxy.url;
   const machines = ['a', 'b'].map((name) => fleet.machine(name));
-  const workers = machines.map((machine) => machine.start(['worker', '-x', '3']));
-  const everyWorker = [...workers];
+  const workers: Sluice[] = [];
+  const everyWorker: Sluice[] = [];
   const everyProducer: Sluice[] = [];
   const producers = new Set<Sluice>();
   const thaws: Promise<void>[] = [];
@@ -29,6 +29,13 @@ export async function startChaos(fleet: Awaited<ReturnType<typeof createFleet>>,
     });
   }
 
+  /** Started again when it ends, as by a service manager. */
+  function startWorker(index: number) {
+    const worker = machines[index].start(['worker', '-x', '3']);
+    everyWorker.push((workers[index] = worker));
+    void worker.then(() => isOver || startWorker(index));
+  }
+
   function freeze(victim: Sluice, ms: number) {
     victim.kill('SIGSTOP');
     thaws.push(sleep(ms).then(() => void victim.kill('SIGCONT')));
@@ -43,11 +50,7 @@ export async function startChaos(fleet: Awaited<ReturnType<typeof createFleet>>,
   }
 
   const faults: Record<string, () => unknown> = {
-    async 'kill a worker'() {
-      const index = await chooseWorker();
-      workers[index].kill('SIGKILL');
-      everyWorker.push((workers[index] = machines[index].start(['worker', '-x', '3'])));
-    },
+    'kill a worker': async () => workers[await chooseWorker()].kill('SIGKILL'),
     'freeze a worker': async () => freeze(workers[await chooseWorker()], random() * 2 * LEASE_MS),
     'kill the producer': () => producers.forEach((producer) => producer.kill('SIGKILL')),
     'freeze the producer'() {
@@ -70,14 +73,14 @@ export async function startChaos(fleet: Awaited<ReturnType<typeof createFleet>>,
   };
 
   startProducer();
+  for (const index of machines.keys()) startWorker(index);
   return {
     faults,
-    workers,
     everyWorker,
     everyProducer,
     thawed: () => Promise.all(thaws),
     hasEnded: () => isOver && producers.size === 0,
-    /** Starts no more producers. */
+    /** Starts no more processes. */
     [Symbol.dispose]: () => void (isOver = true),
   };
 }

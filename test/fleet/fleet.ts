@@ -61,3 +61,15 @@ export function savedVersions(machine: Pick<Machine, 'git' | 'folder'>, path: st
 }
 
 export const idsOf = (tasks: { id: string }[]) => tasks.map(({ id }) => id).toSorted();
+
+/** Writes half.txt and hangs. Given that file again, it finishes with rest.txt. */
+export const HALF_THEN_REST = `if [ -e half.txt ]; then echo rest > rest.txt
+  else echo half > half.txt; touch "$SHARED/half"; sleep 600; fi`;
+
+export const untilShared = (project: Project, name: string) => expect.poll(() => project.has(name)).toBe(true);
+
+export const textFilesOn = (project: Project, branch = 'sluice/main') =>
+  project
+    .git('ls-tree', '--name-only', branch)
+    .split('\n')
+    .filter((name) => name.endsWith('.txt'));

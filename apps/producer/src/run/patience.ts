@@ -5,8 +5,10 @@ import type { Store } from '#shared/redis/store';
 import type { LedgerKeeper } from './ledger-keeper.ts';
 
 const LOOK_MS = 250;
-/** After a signal or the deadline, how long a run waits for its workers and for a Redis that seems to be there. */
+/** After a signal or the deadline, how long a run waits for its workers to save their work. */
 const WIND_DOWN_MS = 4000;
+/** It does not wait for a Redis that has left a ping unanswered for this long. */
+const SILENCE_MS = 1000;
 const LAST_CHANCE_MS = 500;
 
 export const stoppedBy = (signal: AbortSignal): Ending => ({ decision: 'stopped', reason: String(signal.reason) });
@@ -20,13 +22,18 @@ export class Patience implements Disposable {
 
   constructor({ redis }: Store, signal: AbortSignal) {
     let waitedMs = 0;
+    let answeredAtMs = 0;
     this.lost = new Promise((resolve) => {
       this.#timer = setInterval(() => {
         const keeper = this.#keeper;
         const ending = signal.aborted ? stoppedBy(signal) : keeper && wallClockGuard(keeper.run, keeper.clock.now());
         if (!ending) return;
         waitedMs += LOOK_MS;
-        if (waitedMs >= WIND_DOWN_MS || redis.client.status !== 'ready') resolve(ending);
+        redis.client.ping().then(
+          () => (answeredAtMs = waitedMs),
+          () => {},
+        );
+        if (waitedMs >= WIND_DOWN_MS || waitedMs - answeredAtMs > SILENCE_MS) resolve(ending);
       }, LOOK_MS);
     });
   }

@@ -52,6 +52,7 @@ export class Worker {
   readonly #following = new Turns();
   readonly #stopping = new AbortController();
   #standing: Standing = { kind: 'idle' };
+  #left: Promise<void> | undefined;
   #prepared: Service | undefined;
   #subscription: Subscription | undefined;
   #liveSpec = { id: '', replaced: new AbortController() };
@@ -118,7 +119,11 @@ export class Worker {
   }
 
   /** Saves the work in flight and leaves, also while Redis is down. */
-  async stop(): Promise<void> {
+  stop(): Promise<void> {
+    return (this.#left ??= this.#leave());
+  }
+
+  async #leave(): Promise<void> {
     this.#stopping.abort();
     void this.#heartbeat.beat();
     await this.#jobs.stop();

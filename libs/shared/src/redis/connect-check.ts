@@ -54,7 +54,7 @@ function explain(cause: string, label: string): string {
     return `TLS to Redis at ${label} failed: ${cause}. For a private authority, set NODE_EXTRA_CA_CERTS to its certificate.`;
   }
   // Old servers quote the arguments of a command that they do not know, and those can hold the password.
-  const shown = cause.replace(/, with args.*/, '');
+  const shown = cause.replace(/, with args.*|\.$/, '');
   const scheme = label.startsWith('rediss:') ? ', with TLS (without it, use redis://)' : ' (with TLS, use rediss://)';
   return `Cannot reach Redis at ${label}: ${shown}. Check that it is running there${label.startsWith('unix:') ? '' : scheme}.`;
 }
