@@ -9,7 +9,7 @@ test('pause, resume and stop work from another machine, and let the task in flig
     implementer: `${waitFor('go-$SLUICE_TASK_ID')}; ${WRITE_A_FILE}`,
   });
   const remote = machine('a');
-  remote.start(['worker', '-x', '1']);
+  void remote.start(['worker', '-x', '1']);
   const run = project.start(['run', '--json', '-x', '0']);
   await expect.poll(project.implemented).toEqual(['t1']);
 
@@ -52,7 +52,7 @@ test('a landing that was proposed before a cancel does not complete, and is not 
     // Only the merged tree has both files.
     config: { validate: [`if [ -e t1.txt ] && [ -e t2.txt ]; then touch "$SHARED/merged"; ${waitFor('go')}; fi`] },
   });
-  worker('a');
+  void worker('a');
   const run = project.start(['run', '--json', '-x', '0']);
   await untilShared(project, 'merged');
   run.kill('SIGSTOP');

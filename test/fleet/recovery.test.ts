@@ -61,7 +61,7 @@ test('a second live producer is refused, and a frozen one that was replaced chan
     config: { order: 'strict' },
     implementer: `[ $SLUICE_TASK_ID = t1 ] || { ${waitFor('go')}; }; ${WRITE_A_FILE}`,
   });
-  worker('a');
+  void worker('a');
   const first = project.start(['run', '-x', '0']);
   await expect.poll(project.implemented).toEqual(['t1', 't2']);
   const refused = await project.sluice('run');
@@ -97,7 +97,7 @@ test("a frozen worker's task, claim and permit pass on, and when it wakes it cha
   writeFileSync(join(project.shared, 'pid'), String(frozen.pid));
   const run = project.start(['run', '--json', '-x', '0', '-m', '1']);
   await untilShared(project, 'frozen');
-  worker('b');
+  void worker('b');
   await expect.poll(project.implemented).toEqual(['first', 'first', 'second']);
   const tip = project.git('rev-parse', 'sluice/main');
 
@@ -120,7 +120,7 @@ test('a worker that cannot renew ends its agents by itself, and a wiped Redis co
     config: { order: 'strict' },
     implementer: `if [ $SLUICE_TASK_ID = t2 ]; then ${HALF_THEN_REST}; else ${WRITE_A_FILE}; fi`,
   });
-  worker('a');
+  void worker('a');
   const run = project.start(['run', '--json', '-x', '0']);
   await untilShared(project, 'half');
   await redis.kill();

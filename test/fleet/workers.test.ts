@@ -20,7 +20,7 @@ test('three workers in separate clones finish a graph from an unpushed commit, w
     reviewer: counted(APPROVE),
   });
   project.signal('busy/.keep');
-  for (const name of ['a', 'b', 'c']) worker(name);
+  for (const name of ['a', 'b', 'c']) void worker(name);
   project.commit({ unpushed: '' });
   const run = project.start(['run', '--json', '-x', '0', '-m', '2']);
   await expect.poll(permits).toEqual({ held: 2, waiting: 4 });
@@ -88,7 +88,7 @@ test.each(['worker', 'producer'])(
 
 test("a worker serves a resumed run with the new settings, not the old producer's", async () => {
   const { project, worker } = await createFleet({ implementer: `${waitFor('go')}; ${WRITE_A_FILE}` });
-  worker('a');
+  void worker('a');
   const killed = project.start(['run', '-x', '0']);
   await expect.poll(project.implemented).toEqual(['t1']);
   killed.kill('SIGKILL');
@@ -111,7 +111,7 @@ test('commits past the bundle limit are refused with the reason, and the worker 
 
   refused.kill('SIGTERM');
   remote.git('fetch', '--quiet', project.root, 'main');
-  remote.start(['worker']);
+  void remote.start(['worker']);
   expect(taskIn(documentOf(await run), 't1').state).toBe('completed');
 });
 
@@ -135,10 +135,10 @@ test('a worker whose clock is an hour ahead steals no permit from one that is an
     implementer: `touch "$SHARED/$MACHINE"; ${waitFor('go')}; ${WRITE_A_FILE}`,
   });
   const { project, client, keys } = fleet;
-  skewedWorker(fleet, 'behind', -1);
+  void skewedWorker(fleet, 'behind', -1);
   const run = project.start(['run', '--json', '-x', '0', '-m', '1']);
   await untilShared(project, 'behind');
-  skewedWorker(fleet, 'ahead', 1);
+  void skewedWorker(fleet, 'ahead', 1);
   await expect.poll(fleet.permits).toEqual({ held: 1, waiting: 1 });
   const soonestExpiry = async () => Number((await client.zrange(keys.workerLeases, 0, 0, 'WITHSCORES'))[1]);
   const latestExpiry = Number((await client.zrange(keys.workerLeases, -1, -1, 'WITHSCORES'))[1]);
