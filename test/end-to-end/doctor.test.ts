@@ -57,6 +57,15 @@ test('doctor runs no command where the sandbox fails, and finds a spend guard th
   expect(project.has('ran')).toBe(false);
 });
 
+test('doctor says when `setup` lacks a program', async () => {
+  const project = createProject({ config: { setup: 'pnpm install', validate: 'true' } });
+  ownPath(project);
+  expect(checksOf(await project.json('doctor'))).toMatchObject({
+    setup: like(/^failed.*put it on PATH/s),
+    validation: like(/^skipped/),
+  });
+});
+
 test('doctor places a mistake in the settings', async () => {
   const project = createProject({ config: { repair: 1 } });
   ownPath(project);

@@ -8,6 +8,7 @@ import { checkInSlot } from '../run/check-in-slot.ts';
 import type { Examination } from './examination.ts';
 
 const LINES_SHOWN = 20;
+const NOT_FOUND = 127;
 
 /** Runs `setup` and validation as a run would, which also leaves a slot warm for it. */
 export async function checkCommands(exam: Examination, context: Context, base: string): Promise<void> {
@@ -33,12 +34,16 @@ export async function checkCommands(exam: Examination, context: Context, base: s
 }
 
 function failureText({ command, returncode, output = '' }: Validation, settings: Settings, fix: string): string {
-  const isDenied = settings.sandbox && /read-only file system|EROFS|operation not permitted/i.test(output);
-  const hint = isDenied
-    ? 'If it has to write outside the project, add that path to `sandbox_writable`.'
-    : 'A slot has only committed files: ignored ones come from `setup` or `copy`.';
+  const hint = hintFor(returncode, output, settings);
   const lines = output.trimEnd().split('\n').slice(-LINES_SHOWN);
   return [`\`${command}\` failed with exit code ${returncode}:`, ...lines.map((line) => `| ${line}`), fix, hint].join(
     '\n',
   );
+}
+
+function hintFor(returncode: Validation['returncode'], output: string, { sandbox }: Settings): string {
+  if (returncode === NOT_FOUND) return 'A program is missing: put it on PATH, or have `setup` install it.';
+  if (sandbox && /read-only file system|EROFS|operation not permitted/i.test(output))
+    return 'If it has to write outside the project, add that path to `sandbox_writable`.';
+  return 'A slot has only committed files: ignored ones come from `setup` or `copy`.';
 }

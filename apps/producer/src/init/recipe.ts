@@ -16,8 +16,8 @@ const NOT_THE_PROJECT = /^(\.|(docs?|examples?|samples?|vendor|third[-_]party|we
 export async function findRecipe({ git, root, head }: Checkout, warnings: string[]): Promise<Recipe> {
   // A slot has no other files, so a lockfile that is ignored does not count.
   const committed = await git.entries(['ls-tree', '-r', '-z', '--name-only', head]);
-  const recipesIn = (name: string) => {
-    const folder = folderAt(root, name && `${name}/`, committed);
+  const recipesIn = (name: string, files: string[]) => {
+    const folder = folderAt(join(root, name), files);
     return Object.entries(TOOLCHAINS).flatMap(([manifest, toolchain]) => {
       try {
         return toolchain(folder) ?? [];
@@ -28,28 +28,30 @@ export async function findRecipe({ git, root, head }: Checkout, warnings: string
     });
   };
 
-  const recipes = recipesIn('');
+  const recipes = recipesIn('', committed);
   if (recipes.length === 0) {
-    const names = new Set(
-      committed.flatMap((path) => /^([^/]+)\/[^/]+\.(?:json|toml|txt|py|mod)$/.exec(path)?.[1] ?? []),
-    );
-    for (const name of [...names].filter((one) => !NOT_THE_PROJECT.test(one)))
-      recipes.push(...recipesIn(name).map((recipe) => movedTo(name, recipe)));
+    for (const [name, files] of byTopFolder(committed))
+      if (!NOT_THE_PROJECT.test(name)) recipes.push(...recipesIn(name, files).map((recipe) => movedTo(name, recipe)));
   }
   const all = (part: keyof Recipe) => recipes.flatMap((recipe) => recipe[part]);
-  const hasMakeTest = /^test\s*:/m.test(folderAt(root, '', committed).read('Makefile'));
+  const hasMakeTest = /^test\s*:/m.test(folderAt(root, committed).read('Makefile'));
   const validate = all('validate').length === 0 && hasMakeTest ? ['make test'] : all('validate');
   return { setup: all('setup'), validate, keep: all('keep') };
 }
 
-function folderAt(root: string, prefix: string, committed: string[]): Folder {
-  const files = committed.filter((path) => path.startsWith(prefix)).map((path) => path.slice(prefix.length));
-  const has = (name: string) => files.includes(name) && existsSync(join(root, prefix, name));
-  return {
-    files,
-    has,
-    read: (name) => (has(name) ? new TextDecoder().decode(readFileSync(join(root, prefix, name))) : ''),
-  };
+function folderAt(path: string, files: string[]): Folder {
+  const has = (name: string) => files.includes(name) && existsSync(join(path, name));
+  return { files, has, read: (name) => (has(name) ? new TextDecoder().decode(readFileSync(join(path, name))) : '') };
+}
+
+function byTopFolder(paths: string[]): Map<string, string[]> {
+  const folders = new Map<string, string[]>();
+  for (const path of paths.filter((one) => one.includes('/'))) {
+    const name = path.slice(0, path.indexOf('/'));
+    if (!folders.has(name)) folders.set(name, []);
+    folders.get(name)?.push(path.slice(name.length + 1));
+  }
+  return folders;
 }
 
 function movedTo(folder: string, { setup, validate, keep }: Recipe): Recipe {
