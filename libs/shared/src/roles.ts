@@ -12,6 +12,10 @@ export function roleSettings(settings: RunSettings, role: string): Role {
   return found;
 }
 
+/** Whether a task cannot go on without this role. */
+export const isRequired = (settings: RunSettings, role: string): boolean =>
+  role === 'implementer' || roleSettings(settings, role).required;
+
 /** The agent that a role is bound to, or undefined under `auto`. */
 export function namedAgent(settings: RunSettings, role: string): string | undefined {
   const name =

@@ -5,7 +5,7 @@ import { newSupervisor, scratchFolder, startLane, workplaceIn } from './lanes.ts
 
 afterEach(() => vi.unstubAllEnvs());
 
-const agent = { kind: 'agent' as const, state: [], writes: true };
+const agent = { kind: 'agent' as const, state: [] };
 
 async function childEnvironment(inherited: Record<string, string>, options: Partial<ProcessRequest> = {}) {
   for (const [name, value] of Object.entries(inherited)) vi.stubEnv(name, value);

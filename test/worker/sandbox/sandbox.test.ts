@@ -11,7 +11,6 @@ const agent = (state: string[] = [], frozen: string[] = []) => ({
   kind: 'agent' as const,
   state,
   frozen,
-  writes: true,
 });
 const [setup, validation] = [{ kind: 'setup' as const }, { kind: 'validation' as const }];
 const madeUp = (paths: string[]) => Object.fromEntries(paths.map((path) => [path.slice(2), 'made-up key']));

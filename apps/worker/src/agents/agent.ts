@@ -28,6 +28,8 @@ export interface LaneRequest {
   effort?: Effort;
   /** An earlier lane's conversation to continue. If it is gone, the lane starts afresh with the same prompt. */
   conversation?: Conversation;
+  /** Saves the slot's files so far. For an agent that is about to run a clean-up which Sluice does not control. */
+  saveWork?: () => Promise<void>;
   /** 0 is unlimited. */
   maxCommands: number;
   /** What is left of the run's cost guard, if there is one. */

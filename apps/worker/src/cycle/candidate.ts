@@ -3,6 +3,7 @@ import type { Work } from '#shared/protocol/work';
 import type { Conversation } from '../agents/agent.ts';
 import type { Audit } from '../gate/audit.ts';
 import { taskEnvironment } from '../lanes/run-lane.ts';
+import { OMC_FOLDER, usesOmc } from '../omc/requirements.ts';
 import { capture } from '../slots/capture.ts';
 import { leftOutOf } from '../slots/rules.ts';
 import { savedRef } from '../slots/saved-work.ts';
@@ -57,7 +58,7 @@ export class Candidate {
   beginWriting(): void {
     const { job, workshop } = this.#cycle;
     const ref = savedRef(job.task.id, job.token, this.number ?? 1, this.#saves++);
-    const leftOut = leftOutOf(this.slot, workshop.rules);
+    const leftOut = [...leftOutOf(this.slot, workshop.rules), ...(usesOmc(workshop.spec.settings) ? [OMC_FOLDER] : [])];
     this.slot.remember({
       unsaved: { ref, base: job.base, title: job.task.title, author: workshop.spec.author, leftOut },
     });

@@ -4,11 +4,11 @@ import { plannerPrompt } from '#shared/prompts/planner';
 import type { Reason } from '#shared/protocol/work';
 import { trailingJson } from '../agents/trailing-json.ts';
 import { audit } from '../gate/audit.ts';
-import { type RoleResult, playRole } from '../lanes/play-role.ts';
+import { type RoleOrder, type RoleResult, playRole } from '../lanes/play-role.ts';
 import type { Candidate, Draft } from './candidate.ts';
 import { Blocked, type Cycle } from './cycle.ts';
 
-export type Situation = Pick<ImplementerInput, 'plan' | 'feedback' | 'continuing'>;
+export type Situation = Pick<ImplementerInput, 'plan' | 'feedback' | 'continuing'> & Pick<RoleOrder, 'omc'>;
 
 const alreadyDoneSchema = z.object({ already_done: z.literal(true) });
 
@@ -22,9 +22,10 @@ export async function implement(cycle: Cycle, candidate: Candidate, situation: S
   const result = await playRole(cycle, {
     ...candidate.laneOrder('implementer'),
     prompt: (again) => implementerPrompt({ ...input, continuing: situation.continuing || again }),
+    omc: situation.omc,
     prefer: candidate.agent,
     conversation: candidate.conversation,
-    async beforeWait() {
+    async saveWork() {
       await candidate.save(false);
       candidate.beginWriting();
     },

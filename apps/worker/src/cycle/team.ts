@@ -1,8 +1,10 @@
 import type { Blocker, CandidateResult } from '#shared/protocol/work';
 import { shellWord } from '#shared/text';
 import { allEnded } from '../all-ended.ts';
+import { audit, shareable } from '../gate/audit.ts';
 import { type GateResult, gate } from '../gate/gate.ts';
 import { auditObjection } from '../gate/judge.ts';
+import { usesOmc } from '../omc/requirements.ts';
 import type { Candidate, Draft } from './candidate.ts';
 import { Blocked, type Cycle } from './cycle.ts';
 import { implement, plan } from './implement.ts';
@@ -10,7 +12,7 @@ import { gateWithRepairs } from './single.ts';
 import { enter } from './starting-point.ts';
 
 /** What became of one candidate so far. */
-export type Entry = { candidate: Candidate } & ({ draft: Draft } | GateResult);
+type Entry = { candidate: Candidate } & ({ draft: Draft } | GateResult);
 
 /** A fault of these kinds in one candidate casts doubt on the task itself. */
 const BLOCKS_ALL = new Set<Blocker['reason']>(['privacy', 'scope', 'recovery']);
@@ -20,15 +22,17 @@ export async function draftAsTeam(cycle: Cycle, candidates: Candidate[]): Promis
   const thePlan = await planForTeam(cycle, candidates);
   return allEnded(
     candidates.map((candidate) =>
-      entryOf(candidate, async () => {
+      entryOf(cycle, candidate, async () => {
         await enter(cycle, candidate);
-        return { draft: await implement(cycle, candidate, { plan: thePlan }) };
+        return {
+          draft: await implement(cycle, candidate, { plan: thePlan, omc: usesOmc(cycle.workshop.spec.settings) }),
+        };
       }),
     ),
   );
 }
 
-export async function planForTeam(cycle: Cycle, [first]: Candidate[]): Promise<string | undefined> {
+async function planForTeam(cycle: Cycle, [first]: Candidate[]): Promise<string | undefined> {
   if (!first || !cycle.workshop.spec.settings.roles.planner) return undefined;
   await enter(cycle, first);
   return plan(cycle, first);
@@ -36,13 +40,13 @@ export async function planForTeam(cycle: Cycle, [first]: Candidate[]): Promise<s
 
 /** Gates a team's drafts. It promotes none of several: a person picks. */
 export async function gateTeam(cycle: Cycle, drafted: Entry[]): Promise<GateResult> {
-  const audited = await onDrafts(drafted, (candidate, draft) =>
+  const audited = await onDrafts(cycle, drafted, (candidate, draft) =>
     auditObjection(draft) ? gate(cycle, candidate, draft) : { draft },
   );
   const contenders = audited.filter((entry) => 'draft' in entry).length;
   const entries = blockerOfAll(audited)
     ? audited
-    : await onDrafts(audited, (candidate, draft) => gateWithRepairs(cycle, candidate, draft));
+    : await onDrafts(cycle, audited, (candidate, draft) => gateWithRepairs(cycle, candidate, draft));
   cycle.signal.throwIfAborted();
 
   const candidates = entries.map(describe);
@@ -61,24 +65,35 @@ export async function gateTeam(cycle: Cycle, drafted: Entry[]): Promise<GateResu
   return blocked(furthest ?? { reason: 'agent-error', detail: 'The team had no candidate.' });
 }
 
-export async function entryOf(
+async function entryOf(
+  cycle: Cycle,
   candidate: Candidate,
   step: () => Promise<{ draft: Draft } | GateResult>,
 ): Promise<Entry> {
   try {
     return { candidate, ...(await step()) };
   } catch (error) {
-    if (error instanceof Blocked) return { candidate, blocker: error.blocker, repairable: false };
+    if (error instanceof Blocked)
+      return { candidate, blocker: await withWork(cycle, candidate, error.blocker), repairable: false };
     throw error;
   }
 }
 
+/** What a candidate wrote before its lane failed is audited and kept like any other work. */
+async function withWork({ workshop, job }: Cycle, { lastSaved }: Candidate, blocker: Blocker): Promise<Blocker> {
+  if (!lastSaved || blocker.reason === 'recovery') return blocker;
+  const audited = await audit(workshop, lastSaved, job.task.claim);
+  const objection = auditObjection({ audit: audited, message: '', claimsDone: false });
+  const { reason, detail } = objection && BLOCKS_ALL.has(objection.reason) ? objection : blocker;
+  return { reason, detail, work: shareable(audited) };
+}
+
 type Next = (candidate: Candidate, draft: Draft) => { draft: Draft } | Promise<GateResult>;
 
-const onDrafts = (entries: Entry[], next: Next): Promise<Entry[]> =>
+const onDrafts = (cycle: Cycle, entries: Entry[], next: Next): Promise<Entry[]> =>
   allEnded(
     entries.map(async (entry) =>
-      'draft' in entry ? entryOf(entry.candidate, async () => next(entry.candidate, entry.draft)) : entry,
+      'draft' in entry ? entryOf(cycle, entry.candidate, async () => next(entry.candidate, entry.draft)) : entry,
     ),
   );
 

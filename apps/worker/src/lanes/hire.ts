@@ -1,8 +1,9 @@
 import { UserError } from '#shared/errors';
-import { agentsFor, namedAgent } from '#shared/roles';
+import { agentsFor, isRequired, namedAgent } from '#shared/roles';
 import type { RunSettings } from '#shared/settings/schema';
 import type { Agent, Login } from '../agents/agent.ts';
 import { createAgent } from '../agents/create-agent.ts';
+import { checkOmc, usesOmc } from '../omc/requirements.ts';
 
 export interface Probed {
   agent: Agent;
@@ -27,7 +28,7 @@ export function probeAgents(settings: RunSettings, checkout: string): Promise<Pr
 export function hire(settings: RunSettings, probed: Probed[]): { hired: Hired[]; warnings: string[] } {
   const hired = probed.flatMap(({ agent, login }) => (login.ok ? [{ agent, ...login }] : []));
   const warnings: string[] = [];
-  for (const [role, { required }] of Object.entries(settings.roles)) {
+  for (const role of Object.keys(settings.roles)) {
     const names = agentsFor(settings, role);
     if (hired.some(({ agent }) => names.includes(agent.name))) continue;
     const problems = probed.flatMap(({ agent, login }) =>
@@ -37,21 +38,42 @@ export function hire(settings: RunSettings, probed: Probed[]): { hired: Hired[];
       ? []
       : ['To use another CLI, define it under `agents` and name it in write_agent and read_agent.'];
     const message = [`No agent can be the ${role}.`, ...problems, ...hint].join('\n  ');
-    if (required || role === 'implementer') throw new UserError(message);
+    if (isRequired(settings, role)) throw new UserError(message);
     warnings.push(message);
   }
+  if (usesOmc(settings)) warnings.push(...checkOmcWorkers(settings, hired));
   return { hired, warnings: [...warnings, ...checkSpendGuards(settings, hired)] };
 }
 
+const isGuarded = (settings: RunSettings) => settings.max_cost_usd > 0 || settings.max_tokens > 0;
+
+/** The agent that a drain would bill without the user's consent. */
+const billedUnasked = (settings: RunSettings, hired: Hired[]) =>
+  settings.max_iterations === 0 && !settings.allow_api_billing
+    ? hired.find(({ billsApiKey }) => billsApiKey)?.agent.name
+    : undefined;
+
+function checkOmcWorkers(settings: RunSettings, hired: Hired[]): string[] {
+  const workers = hired.filter(({ agent }) => agentsFor(settings, 'implementer').includes(agent.name));
+  const billed = billedUnasked(settings, workers);
+  if (billed) {
+    const cause = `${billed} would bill an API key under omc, where no spend guard can count it`;
+    throw new UserError(`${cause}. Set max_iterations, or set allow_api_billing: true.`);
+  }
+  checkOmc(
+    settings,
+    workers.map(({ agent }) => agent.name),
+  );
+  return isGuarded(settings) ? ["omc's workers report no usage, so the spend guard does not count them."] : [];
+}
+
 function checkSpendGuards(settings: RunSettings, hired: Hired[]): string[] {
-  const isGuarded = settings.max_cost_usd > 0 || settings.max_tokens > 0;
-  const isDrain = settings.max_iterations === 0;
-  const billing = hired.find(({ billsApiKey }) => billsApiKey);
-  if (billing && isDrain && !isGuarded && !settings.allow_api_billing) {
-    const cause = `${billing.agent.name} would bill an API key, and this drain has no spend guard`;
+  const billed = billedUnasked(settings, hired);
+  if (billed && !isGuarded(settings)) {
+    const cause = `${billed} would bill an API key, and this drain has no spend guard`;
     throw new UserError(`${cause}. Set max_cost_usd or max_tokens, or set allow_api_billing: true.`);
   }
-  if (!isGuarded) return [];
+  if (!isGuarded(settings)) return [];
 
   const unpriced = hired.find(({ agent }) => agent.reports === 'tokens' && !hasPrice(settings, agent.name));
   if (unpriced && settings.max_cost_usd > 0) {

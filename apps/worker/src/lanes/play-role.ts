@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AgentPause } from '#shared/protocol/presence';
 import type { Verdict } from '#shared/protocol/verdict';
-import { dutyOf, roleSettings } from '#shared/roles';
+import { dutyOf, isRequired } from '#shared/roles';
 import type { Conversation } from '../agents/agent.ts';
 import { type Cycle, Interrupted } from '../cycle/cycle.ts';
 import { type LaneOrder, runLane } from './run-lane.ts';
@@ -11,8 +11,6 @@ export interface RoleOrder extends Omit<LaneOrder, 'prompt'> {
   prompt(again: boolean): string;
   prefer?: string;
   avoid?: string;
-  /** Called before each wait for a usage limit, which can last hours. */
-  beforeWait?(): Promise<void>;
 }
 
 export type RoleResult = { agent: string; conversation?: Conversation } & (
@@ -37,7 +35,9 @@ export async function playRole(cycle: Cycle, order: RoleOrder): Promise<RoleResu
     const offer = roster.offer(order.role, { prefer: conversation?.agent ?? order.prefer, avoid: order.avoid }, failed);
     if (offer.kind === 'none') return failure ?? withoutAgent(cycle, order.role);
     if (offer.kind === 'wait') {
-      if (again) await order.beforeWait?.();
+      // The wait can last hours, and an optional role decides nothing.
+      if (!isRequired(cycle.workshop.spec.settings, order.role)) return failure ?? skipped(offer.pause);
+      if (again) await order.saveWork?.();
       await waitOut(cycle, order, offer.pause, failed);
       continue;
     }
@@ -69,9 +69,16 @@ export async function playRole(cycle: Cycle, order: RoleOrder): Promise<RoleResu
 
 function withoutAgent({ workshop }: Cycle, role: string): RoleResult {
   const detail = `No agent is left to be the ${role}.`;
-  if (roleSettings(workshop.spec.settings, role).required) throw new Interrupted(detail);
+  if (isRequired(workshop.spec.settings, role)) throw new Interrupted(detail);
   return { ok: false, agent: 'none', timedOut: false, detail };
 }
+
+const skipped = ({ agent, detail }: AgentPause): RoleResult => ({
+  ok: false,
+  agent,
+  timedOut: false,
+  detail: `Skipped, because its agent is paused: ${detail}`,
+});
 
 /** Holds no permit, and uses none of the task's time. */
 async function waitOut(cycle: Cycle, order: RoleOrder, pause: AgentPause, failed: ReadonlySet<string>): Promise<void> {

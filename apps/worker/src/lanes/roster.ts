@@ -1,5 +1,5 @@
 import type { AgentPause } from '#shared/protocol/presence';
-import { agentsFor } from '#shared/roles';
+import { agentsFor, isRequired } from '#shared/roles';
 import type { RunSettings } from '#shared/settings/schema';
 import { type Choice, LANES_REMEMBERED, chooseAgent } from './choose-agent.ts';
 import type { Hired } from './hire.ts';
@@ -48,9 +48,8 @@ export class Roster {
 
   /** Why this worker can finish no more tasks, if it cannot. */
   lockOut(): string | undefined {
-    const [role] =
-      Object.entries(this.#settings.roles).find(([name, { required }]) => required && this.able(name).length === 0) ??
-      [];
+    const roles = Object.keys(this.#settings.roles);
+    const role = roles.find((name) => isRequired(this.#settings, name) && this.able(name).length === 0);
     if (role === undefined) return undefined;
     const causes = this.hired
       .flatMap((one) => this.#lockOutOf(one) ?? [])

@@ -6,6 +6,7 @@ import { head, oneLine, printable, tail } from '#shared/text';
 import type { Conversation, LaneEnd, LaneRequest, LaneResult } from '../agents/agent.ts';
 import { Budget } from '../budget.ts';
 import { type Cycle, Interrupted } from '../cycle/cycle.ts';
+import { underOmc } from '../omc/omc-agent.ts';
 import type { Slot } from '../slots/slot.ts';
 import type { Hired } from './hire.ts';
 
@@ -17,11 +18,17 @@ export interface LaneOrder {
   candidate?: number;
   prompt: string;
   conversation?: Conversation;
+  /** Has omc run the agent. */
+  omc?: boolean;
+  /** Saves what is in the slot so far. Only the implementer has it. */
+  saveWork?: () => Promise<void>;
 }
 
 type End = Exclude<LaneEnd, { kind: 'aborted' }> | { kind: 'timeout'; detail: string };
 
 const MESSAGE_KEPT = 8000;
+/** A plan goes into a prompt, not into the ledger, and is no use without its beginning. */
+const PLAN_KEPT = 100_000;
 
 /**
  * Runs one agent under one permit. Gives undefined if the agent was paused during the wait for that permit.
@@ -47,7 +54,7 @@ export async function runLane(
     cycle.signal.throwIfAborted();
     if (permit.lost.aborted) throw new Interrupted('Its permit lapsed.');
     const timeout: End = { kind: 'timeout', detail: `It ran out of time; timeout_seconds is ${seconds}.` };
-    return { ...result, end: result.end.kind === 'aborted' ? timeout : await redactEnd(cycle, result.end) };
+    return { ...result, end: result.end.kind === 'aborted' ? timeout : await redactEnd(cycle, order, result.end) };
   } finally {
     // Not awaited, so that a Redis outage does not keep the work from being saved.
     void permit.release();
@@ -79,7 +86,7 @@ async function runReported(
   };
   await using log = cycle.journal({ phase: role, agent: agent.name, candidate, running: true });
   const onUsage = (usage: Usage) => fleet.reportLane(job, { ...lane, usage });
-  const result = await agent.run({
+  const result = await (order.omc ? underOmc(agent) : agent).run({
     ...laneRequest(cycle, agent.name, order),
     signal,
     onUsage,
@@ -102,7 +109,7 @@ function laneRequest(
   order: LaneOrder,
 ): Omit<LaneRequest, 'signal' | 'onLog' | 'onUsage'> {
   const { settings } = workshop.spec;
-  const { role, slot, round, candidate, prompt, conversation } = order;
+  const { role, slot, round, candidate, prompt, conversation, saveWork } = order;
   const { model, effort: baseline } = roleSettings(settings, role);
   const effort = job.efforts?.[role]?.[agent] ?? baseline;
   return {
@@ -111,6 +118,7 @@ function laneRequest(
     model,
     effort,
     conversation,
+    saveWork,
     maxCommands: settings.max_commands_per_session,
     budgetUsd: job.budgetUsd,
     env: {
@@ -131,9 +139,13 @@ export const taskEnvironment = ({ id, title }: { id: string; title: string }) =>
   SLUICE_TASK_TITLE: head(title.replaceAll('\0', ''), 4000),
 });
 
-async function redactEnd({ workshop }: Cycle, end: Exclude<LaneEnd, { kind: 'aborted' }>): Promise<End> {
-  const clean = async (text: string) =>
-    text ? tail(printable(await workshop.privacy.redact(text)).trim(), MESSAGE_KEPT) : '';
+async function redactEnd(
+  { workshop }: Cycle,
+  { role }: LaneOrder,
+  end: Exclude<LaneEnd, { kind: 'aborted' }>,
+): Promise<End> {
+  const kept = end.kind === 'finished' && dutyOf(role) === 'plan' ? PLAN_KEPT : MESSAGE_KEPT;
+  const clean = async (text: string) => (text ? tail(printable(await workshop.privacy.redact(text)).trim(), kept) : '');
   if (end.kind !== 'finished') return { ...end, detail: await clean(end.detail) };
   const verdict = end.verdict && {
     verdict: await clean(end.verdict.verdict),

@@ -14,7 +14,8 @@ export interface ProcessRequest {
         state: string[];
         /** Paths inside `state` that stay read-only, such as settings that name programs to run. */
         frozen?: string[];
-        writes: boolean;
+        /** Runs outside the sandbox. Only for omc, which the user has to acknowledge. */
+        unconfined?: boolean;
       }
     | { kind: 'setup' }
     | { kind: 'validation' };

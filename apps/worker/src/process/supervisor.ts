@@ -23,7 +23,9 @@ export class Supervisor {
   runnerFor(workplace: Workplace, sandbox: Sandbox | undefined): RunProcess {
     return async (request) => {
       if (this.#isClosed || request.signal.aborted) return { exitCode: exitCodeAfter('SIGTERM') };
-      const confined = sandbox?.confine(request, workplace);
+      const { purpose } = request;
+      const confined =
+        purpose.kind === 'agent' && purpose.unconfined ? undefined : sandbox?.confine(request, workplace);
       const stop = new AbortController();
       const abort = () => stop.abort();
       const running = this.#run({ request, workplace, confined, mark: newMark(workplace) }, stop);

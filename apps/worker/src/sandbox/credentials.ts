@@ -29,7 +29,8 @@ export const credentialStores = (): string[] => [
   ...namedBy(`SSH_AUTH_SOCK XDG_RUNTIME_DIR GNUPGHOME GH_CONFIG_DIR DOCKER_CONFIG KUBECONFIG CLOUDSDK_CONFIG NETRC
     AWS_SHARED_CREDENTIALS_FILE GOOGLE_APPLICATION_CREDENTIALS`),
   (process.env.DOCKER_HOST ?? '').replace('unix://', ''),
-  `/tmp/sluice-${process.getuid?.()}`,
+  // On macOS, /tmp is shared with the lanes.
+  ...['sluice', 'codex-daemon', 'tmux'].map((name) => `/tmp/${name}-${process.getuid?.()}`),
 ];
 
 /** Hidden from every lane but that of the agent whose state they are. */

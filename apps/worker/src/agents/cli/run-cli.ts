@@ -78,7 +78,7 @@ async function runOnce(cli: EventCli, lane: LaneRequest): Promise<LaneResult> {
       env: { ...lane.env, ...env },
       input: lane.prompt,
       signal: stop.signal,
-      purpose: { kind: 'agent', state, frozen, writes: lane.duty === 'implement' },
+      purpose: { kind: 'agent', state, frozen },
       onOutput(text, stream) {
         if (stream === 'stdout') return events.write(text);
         complaints.write(text);

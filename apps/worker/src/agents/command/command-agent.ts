@@ -67,7 +67,7 @@ async function runCommand(name: string, argv: string[], state: string[], lane: L
     env: { ...lane.env, SLUICE_EFFORT: lane.effort, SLUICE_MODEL: lane.model },
     input: lane.prompt,
     signal: lane.signal,
-    purpose: { kind: 'agent', state, writes: lane.duty === 'implement' },
+    purpose: { kind: 'agent', state },
     onOutput(text, stream) {
       logs[stream].write(text);
       tails[stream].write(text);

@@ -1,0 +1,64 @@
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { runtimeFolder } from '#shared/locks';
+import type { LaneRequest } from '../agents/agent.ts';
+import { OutputTail } from '../agents/output-tail.ts';
+
+type Environment = Record<string, string | undefined>;
+
+const OUTPUT_KEPT = 256 * 1024;
+
+/** A tmux server of one lane's own. Disposing of it ends all that runs in it. */
+export interface Tmux extends AsyncDisposable {
+  socket: string;
+  /** Runs a program as if from one of its panes, and gives its stdout. Throws if it fails. */
+  run(argv: string[], signal?: AbortSignal): Promise<string>;
+}
+
+/** The server stays in the foreground, so it is a lane's process like any other, which the watchdog can end. */
+export async function startTmux(lane: LaneRequest, env: Environment): Promise<Tmux> {
+  // Sandboxed lanes cannot reach this folder, and its path is short enough for a socket.
+  const socket = join(runtimeFolder(), `tmux-${lane.workplace.number}`);
+  rmSync(socket, { force: true });
+  const outside = { ...env, TMUX: undefined, TMUX_PANE: undefined };
+  const stop = new AbortController();
+  const server = output(lane, ['tmux', '-S', socket, '-f', '/dev/null', '-D'], outside, stop.signal);
+  const ended = server.then(
+    () => stop.abort(new Error('tmux ended')),
+    (error: unknown) => stop.abort(error),
+  );
+  const close = async () => {
+    stop.abort();
+    await ended;
+    rmSync(socket, { force: true });
+  };
+
+  try {
+    while (!existsSync(socket)) {
+      await sleep(10);
+      for (const signal of [stop.signal, lane.signal]) signal.throwIfAborted();
+    }
+    // With -N, a client never starts a server of its own.
+    const session = ['new-session', '-d', '-x', '240', '-y', '60', '-P', '-F', '#{pid} #{pane_id}', 'cat'];
+    const [pid, pane] = (await output(lane, ['tmux', '-S', socket, '-N', ...session], outside)).trim().split(' ');
+    const inside = { ...env, TMUX: `${socket},${pid},0`, TMUX_PANE: pane };
+    return { socket, run: (argv, signal) => output(lane, argv, inside, signal), [Symbol.asyncDispose]: close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+async function output(lane: LaneRequest, argv: string[], env: Environment, signal = lane.signal): Promise<string> {
+  const tails = { stdout: new OutputTail(OUTPUT_KEPT), stderr: new OutputTail(OUTPUT_KEPT) };
+  const { exitCode } = await lane.runProcess({
+    argv,
+    env: { ...lane.env, ...env },
+    signal,
+    purpose: { kind: 'agent', state: [], unconfined: true },
+    onOutput: (text, stream) => tails[stream].write(text),
+  });
+  if (exitCode === 0) return tails.stdout.text;
+  throw new Error(`${argv[0]} exited with code ${exitCode}: ${tails.stderr.text || tails.stdout.text}`);
+}
