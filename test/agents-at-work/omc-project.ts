@@ -14,7 +14,7 @@ export const findTool = (name: string) =>
     .find(existsSync);
 
 /**
- * A project that runs its implementers under omc, as the agent `gemini`. `worker` is that agent's shell script: it has
+ * A project that runs its implementers under omc, as `gemini` or `grok`. `worker` is their shell script: it has
  * claimed its task, is number `$N`, and can call `finish completed` or `finish failed`.
  */
 export function createOmcProject(worker: string, options: ProjectOptions = {}) {
@@ -25,7 +25,7 @@ export function createOmcProject(worker: string, options: ProjectOptions = {}) {
   const project = createProject(options);
   const { shared } = project;
   const script = { command: ['sh', join(shared, 'agent.sh')] };
-  const settings = { runner: 'omc', omc_ack: true, agents: { gemini: script }, agent_mix: { gemini: 2 } };
+  const settings = { runner: 'omc', omc_ack: true, agents: { gemini: script, grok: script }, agent_mix: { gemini: 2 } };
   project.commit({ 'sluice.yaml': JSON.stringify({ ...settings, sandbox_writable: [shared], ...options.config }) });
 
   const program = (name: string, text: string) =>
@@ -50,6 +50,7 @@ export function createOmcProject(worker: string, options: ProjectOptions = {}) {
     echo $$ >> "$SHARED/pids"
     ${worker}`,
   );
+  symlinkSync('gemini', join(bin, 'grok'));
   symlinkSync(process.execPath, join(bin, 'node'));
   for (const tool of ['git', 'tmux', 'bwrap', 'redis-server', 'valkey-server']) {
     const path = findTool(tool);

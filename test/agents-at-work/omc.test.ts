@@ -42,15 +42,15 @@ describe.skipIf(!findTool('tmux'))('runner: omc', () => {
     expect(project.git('diff', '--name-only', 'main', 'sluice/main')).toBe('tasks.yaml\nwork.txt');
   });
 
-  test('a team of one goes on as usual, and is repaired without omc', async () => {
-    const project = createOmcProject(`${WRITE}; finish completed; sleep 600`, {
-      config: { write_agent: 'gemini' },
+  test('a team of one is tried on a second agent, goes on as usual, and is repaired without omc', async () => {
+    const project = createOmcProject(`${WRITE}; [ $N = 1 ] && finish failed || finish completed; sleep 600`, {
+      config: { agent_mix: { gemini: 1, grok: 1 }, max_team_workers: 1 },
       reviewer: `if [ -e t1.txt ]; then ${APPROVE}; else echo "$PROMPT" > "$SHARED/prompt"; ${REJECT}; fi`,
     });
     expect(await project.json('run')).toMatchObject({ decision: 'drained' });
     expect(project.readShared('prompt')).toContain('My words');
     expect(project.lanes()).toEqual(['reviewer 0 t1', 'implementer 1 t1', 'reviewer 1 t1']);
-    expect(project.git('show', 'sluice/main:work.txt')).toBe('worker 1');
+    expect(project.git('show', 'sluice/main:work.txt')).toBe('worker 2');
   });
 
   test.for([

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { MADE_UP_KEY } from '../support/models/real-clis.ts';
 import { someTasks, taskIn } from '../support/project.ts';
 import { CLIS, createRealProject, diligent, only, taskOf } from './real-project.ts';
 
@@ -42,17 +43,31 @@ test("codex's usage limit in the middle of a 10-task drain hands its work over t
   expect(project.requests.filter((one) => taskOf(one) === 't10' && one.agent === 'codex')).toEqual([]);
 });
 
-test.for(CLIS)('a 401 from %s stops the run, says why and defers nothing', async (agent) => {
+test.for([
+  { agent: 'codex', login: 'a key', env: {} },
+  { agent: 'claude', login: 'a subscription', env: {} },
+  { agent: 'claude', login: 'a key', env: { ANTHROPIC_API_KEY: MADE_UP_KEY } },
+])('a 401 for $agent with $login stops the run, says why and defers nothing', async ({ agent, env }) => {
   const project = await createRealProject(
     (request) => (taskOf(request) === 't1' ? diligent(request) : { fail: 'unauthorized' }),
     { tasks: someTasks(10), config: { ...DRAIN, ...only(agent), concurrency: 1 } },
   );
+  Object.assign(project.clis.env, env);
   const report = await project.json('run');
   expect(report).toMatchObject({ decision: 'blocked', exitCode: 1, completed_task_ids: ['t1'], deferred_task_ids: [] });
-  expect(report.reason).toMatch(new RegExp(`no agent is left.*${agent}: .*(401|Not logged in)`));
+  expect(report.reason).toMatch(new RegExp(`no agent is left.*${agent}: .*(401|Not logged in|Invalid API key)`));
   expect(taskIn(report, 't2').state).toBe('ready');
   // The CLI's own few retries, for one task.
   expect(project.requests.filter((one) => taskOf(one) !== 't1').length).toBeLessThanOrEqual(6);
+});
+
+test.for(['no-credit', 'server-error'] as const)('after %s from codex, claude does the work', async (fail) => {
+  const project = await createRealProject((request) => (request.agent === 'codex' ? { fail } : diligent(request)), {
+    config: { agent_mix: { codex: 9, claude: 1 }, max_attempts: 1 },
+  });
+  project.clis.retryNever();
+  expect(await project.json('run')).toMatchObject({ decision: 'drained', completed_task_ids: ['t1'] });
+  expect(project.requests[0].agent).toBe('codex');
 });
 
 test.for(CLIS)('a file and a message that mention a limit do not pause %s', async (agent) => {

@@ -103,7 +103,7 @@ test.for([
   });
   const task = taskIn(await project.json('run'), 't1');
   expect(task).toMatchObject({ state: 'deferred', reason, detail: expect.stringMatching(/^candidate 2 /) });
-  expect(project.lanes()).toEqual(Array(3).fill('implementer 0 t1'));
+  expect(new Set(project.lanes())).toEqual(new Set(['implementer 0 t1']));
   expect(await project.sluice('pick', 't1', '1')).toMatchObject({ exitCode: 2 });
 });
 

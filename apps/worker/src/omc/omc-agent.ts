@@ -1,4 +1,4 @@
-import { mkdir, writeFile } from 'node:fs/promises';
+import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
@@ -46,6 +46,7 @@ export const underOmc = (agent: Agent): Agent => ({
 async function runTeam(agent: string, lane: LaneRequest): Promise<LaneEnd> {
   const taskFile = join(lane.workplace.tree, TASK_FILE);
   await mkdir(dirname(taskFile), { recursive: true });
+  await rm(taskFile, { force: true });
   await writeFile(taskFile, `${lane.prompt}\n${HOW_TO_END}`, { flag: 'wx' });
 
   await using tmux = await startTmux(lane, environmentFor(agent, lane));

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -39,8 +40,22 @@ export async function startTmux(lane: LaneRequest, env: Environment): Promise<Tm
       await sleep(10);
       for (const signal of [stop.signal, lane.signal]) signal.throwIfAborted();
     }
+    // Under an earlier lane's session name, omc would take that lane's team to be alive.
+    const session = [
+      'new-session',
+      '-d',
+      '-s',
+      randomUUID(),
+      '-x',
+      '240',
+      '-y',
+      '60',
+      '-P',
+      '-F',
+      '#{pid} #{pane_id}',
+      'cat',
+    ];
     // With -N, a client never starts a server of its own.
-    const session = ['new-session', '-d', '-x', '240', '-y', '60', '-P', '-F', '#{pid} #{pane_id}', 'cat'];
     const [pid, pane] = (await output(lane, ['tmux', '-S', socket, '-N', ...session], outside)).trim().split(' ');
     const inside = { ...env, TMUX: `${socket},${pid},0`, TMUX_PANE: pane };
     return { socket, run: (argv, signal) => output(lane, argv, inside, signal), [Symbol.asyncDispose]: close };

@@ -29,8 +29,9 @@ export const credentialStores = (): string[] => [
   ...namedBy(`SSH_AUTH_SOCK XDG_RUNTIME_DIR GNUPGHOME GH_CONFIG_DIR DOCKER_CONFIG KUBECONFIG CLOUDSDK_CONFIG NETRC
     AWS_SHARED_CREDENTIALS_FILE GOOGLE_APPLICATION_CREDENTIALS`),
   (process.env.DOCKER_HOST ?? '').replace('unix://', ''),
-  // On macOS, /tmp is shared with the lanes.
-  ...['sluice', 'codex-daemon', 'tmux'].map((name) => `/tmp/${name}-${process.getuid?.()}`),
+  `/tmp/sluice-${process.getuid?.()}`,
+  // Only there is /tmp shared with the lanes.
+  ...(process.platform === 'darwin' ? [`/tmp/codex-daemon-${process.getuid?.()}`] : []),
 ];
 
 /** Hidden from every lane but that of the agent whose state they are. */
