@@ -21,7 +21,22 @@ const englishZod = {
   },
 };
 
+/** The board's page, which runs in a browser. */
+const buildPage = () =>
+  build({
+    absWorkingDir: root,
+    entryPoints: ['index.html', 'icon.svg', 'page.tsx', 'page.css'].map((file) => `apps/producer/src/board/page/${file}`),
+    outdir: 'dist/board',
+    loader: { '.html': 'copy', '.svg': 'copy' },
+    bundle: true,
+    minify: true,
+    format: 'esm',
+    write: false,
+    logLevel: 'warning',
+  });
+
 export async function bundle() {
+  const page = await buildPage();
   const { outputFiles, metafile } = await build({
     absWorkingDir: root,
     entryPoints: Object.fromEntries(Object.entries(programs).filter(([, file]) => existsSync(join(root, file)))),
@@ -39,10 +54,10 @@ export async function bundle() {
       js: "import { createRequire as bundleRequire } from 'node:module'; const require = bundleRequire(import.meta.url);",
     },
   });
-  mkdirSync(join(root, 'dist'), { recursive: true });
+  mkdirSync(join(root, 'dist/board'), { recursive: true });
   // Chunks first and each file by rename, so that a program that starts meanwhile finds a whole build.
   const isProgram = (file) => Object.keys(programs).some((name) => file.path.endsWith(`/${name}.js`));
-  for (const file of outputFiles.toSorted((a, b) => isProgram(a) - isProgram(b))) {
+  for (const file of [...page.outputFiles, ...outputFiles].toSorted((a, b) => isProgram(a) - isProgram(b))) {
     const draft = `${file.path}.${process.pid}`;
     writeFileSync(draft, file.contents);
     if (isProgram(file)) chmodSync(draft, 0o755);
