@@ -25,7 +25,9 @@ const englishZod = {
 const buildPage = () =>
   build({
     absWorkingDir: root,
-    entryPoints: ['index.html', 'icon.svg', 'page.tsx', 'page.css'].map((file) => `apps/producer/src/board/page/${file}`),
+    entryPoints: ['index.html', 'icon.svg', 'page.tsx', 'page.css'].map(
+      (file) => `apps/producer/src/board/page/${file}`,
+    ),
     outdir: 'dist/board',
     loader: { '.html': 'copy', '.svg': 'copy' },
     bundle: true,

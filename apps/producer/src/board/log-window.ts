@@ -27,5 +27,10 @@ export async function readLogWindow(path: string, before = Infinity, most = WIND
 /** The start of the first whole line or, inside a line that fills the window, of the first whole character. */
 function firstBoundary(bytes: Buffer): number {
   const newline = bytes.subarray(0, -1).indexOf('\n');
-  return newline >= 0 ? newline + 1 : Math.max(0, bytes.findIndex((byte) => byte >> 6 !== 0b10));
+  return newline >= 0
+    ? newline + 1
+    : Math.max(
+        0,
+        bytes.findIndex((byte) => byte >> 6 !== 0b10),
+      );
 }

@@ -10,10 +10,14 @@ export function Evidence({ evidence }: { evidence: Proof | undefined }) {
   return (
     <ul class="checks" aria-label="The gate">
       <Check name="privacy" ok={privacy.clean} result={privacy.clean ? 'clean' : 'not clean'}>
-        {privacy.hits?.map(({ path, rule }, index) => <p key={index}>{`${path}: ${rule}`}</p>)}
+        {privacy.hits?.map(({ path, rule }, index) => (
+          <p key={index}>{`${path}: ${rule}`}</p>
+        ))}
       </Check>
       <Check name="scope" ok={scope.clean} result={scope.clean ? 'clean' : 'outside the claim'}>
-        {scope.paths?.map((path) => <p key={path}>{path}</p>)}
+        {scope.paths?.map((path) => (
+          <p key={path}>{path}</p>
+        ))}
       </Check>
       <Check name="validation" ok={validation.passed} result={validation.passed === null ? 'did not run' : validated}>
         {validation.output && (

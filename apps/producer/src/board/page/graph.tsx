@@ -1,4 +1,4 @@
-import type { ComponentChild, JSX } from 'preact';
+import type { CSSProperties, ComponentChild } from 'preact';
 import type { Layout, NodeId } from '../layout.ts';
 import type { Overview, TaskRow } from '../overview.ts';
 import { Sign, classes } from './parts.tsx';
@@ -13,7 +13,7 @@ const GATE_WIDTH = 10;
 const GAP = { x: 40, y: 14 };
 const HEADING_HEIGHT = 24;
 
-type Draw = (node: NodeId, style?: JSX.CSSProperties) => ComponentChild;
+type Draw = (node: NodeId, style?: CSSProperties) => ComponentChild;
 
 export function Graph({ run, found, selected }: { run: Overview; found: Set<TaskRow>; selected: string | undefined }) {
   const { tasks, layout } = run;
@@ -74,7 +74,11 @@ function Columns({ layout, draw, chosen }: { layout: Layout; draw: Draw; chosen:
     <div class="columns" style={size}>
       <svg {...size} aria-hidden="true">
         {edges.map(([from, to]) => (
-          <path key={`${from} ${to}`} d={curve(from, to)} class={classes((from === chosen || to === chosen) && 'near')} />
+          <path
+            key={`${from} ${to}`}
+            d={curve(from, to)}
+            class={classes((from === chosen || to === chosen) && 'near')}
+          />
         ))}
       </svg>
       {headings}

@@ -29,7 +29,13 @@ export function Header({ run, route }: { run: Overview; route: Route }) {
         <span class="reason">{run.reason}</span>
         <a href="/queues">Queues</a>
       </div>
-      <div class="progress" role="progressbar" aria-label="Finished" aria-valuenow={finished} aria-valuemax={run.tasks.length}>
+      <div
+        class="progress"
+        role="progressbar"
+        aria-label="Finished"
+        aria-valuenow={finished}
+        aria-valuemax={run.tasks.length}
+      >
         {present.map((state) => (
           <span key={state} class={state} style={{ flexGrow: countOf(state) }} />
         ))}
@@ -37,7 +43,11 @@ export function Header({ run, route }: { run: Overview; route: Route }) {
       <div class="tally">
         <nav aria-label="Filter by state">
           {present.map((state) => (
-            <a key={state} href={linkTo({ state: route.state === state ? undefined : state })} aria-current={route.state === state}>
+            <a
+              key={state}
+              href={linkTo({ state: route.state === state ? undefined : state })}
+              aria-current={route.state === state}
+            >
               <Sign state={state} /> {countOf(state)} {state}
             </a>
           ))}
