@@ -7,7 +7,7 @@ import { type ProjectOptions, createProject } from '../support/project.ts';
 /** The real omc is too large to be a dependency. To test against it, set this to its `bin/oh-my-claudecode.js`. */
 const OMC = process.env.SLUICE_TEST_OMC ?? join(import.meta.dirname, 'omc-stand-in.mjs');
 
-export const findTool = (name: string) =>
+const findTool = (name: string) =>
   process.env
     .PATH!.split(delimiter)
     .map((folder) => join(folder, name))

@@ -3,7 +3,7 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { APPROVE, REJECT, documentOf, taskIn } from '../support/project.ts';
-import { createOmcProject, findTool } from './omc-project.ts';
+import { createOmcProject } from './omc-project.ts';
 
 const WRITE = 'echo "worker $N" > work.txt';
 /** Stays, with a child, and notes the processes that have to end: both of them and the tmux server. */
@@ -22,7 +22,7 @@ const savedWork = (project) => {
   return [...new Set<string>(refs.map((ref) => git('show', `${ref}:work.txt`)))].toSorted();
 };
 
-describe.skipIf(!findTool('tmux'))('runner: omc', () => {
+describe('runner: omc', () => {
   test("each worker's diff, committed or not, is saved before the shutdown and can be picked", async () => {
     const project = createOmcProject(
       `grep -q 'Task t1' .omc/sluice-task.md && [ -e installed ] && ${WRITE}

@@ -54,8 +54,7 @@ async function runTeam(agent: string, lane: LaneRequest): Promise<LaneEnd> {
   const { teamName } = startedSchema.parse(trailingJson(started));
   lane.onLog(`omc has started ${agent}. To watch it: tmux -S ${tmux.socket} attach\n`);
   try {
-    await waitForTeam(tmux, teamName, lane.signal);
-    return await readEnd(tmux, teamName);
+    return await waitForEnd(tmux, teamName, lane.signal);
   } finally {
     // Neither is the last word: the slot is saved again after the lane, and all that runs under tmux ends with it.
     await lane.saveWork?.().catch(() => {});
@@ -77,22 +76,19 @@ const environmentFor = (agent: string, { model, workplace }: LaneRequest) => ({
   }),
 });
 
-/** Only `status` looks at the worker's process. `api get-summary` goes by heartbeats, which a worker need not send. */
-async function waitForTeam(tmux: Tmux, team: string, signal: AbortSignal): Promise<void> {
-  for (let pause = 500, timesGone = 0; ; pause = Math.min(pause * 1.5, LONGEST_POLL_MS)) {
-    const status = await tmux.run(['omc', 'team', 'status', team]);
-    timesGone = /no workers appear alive|^No team state/m.test(status) ? timesGone + 1 : 0;
-    // omc says the same of a worker that it could not probe, so once is no proof.
-    if (timesGone === 2 || /^leader_next_action=shutdown$/m.test(status)) return;
+async function waitForEnd(tmux: Tmux, team: string, signal: AbortSignal): Promise<LaneEnd> {
+  const input = JSON.stringify({ team_name: team, task_id: '1' });
+  for (let pause = 500; ; pause = Math.min(pause * 1.5, LONGEST_POLL_MS)) {
+    // omc calls a worker alive for as long as its pane is, and the pane's shell outlives it.
+    // Asked first, so that a worker which finishes and exits is not taken for one that died.
+    const isAlive = await tmux.isBusy();
+    const answer = await tmux.run(['omc', 'team', 'api', 'read-task', '--input', input, '--json']);
+    const { status, result, error } = taskSchema.parse(trailingJson(answer)).data.task;
+    if (status === 'completed') return { kind: 'finished', message: result ?? '' };
+    if (status === 'failed' || !isAlive) {
+      const what = UNFINISHED[status] ?? 'ended before its task did';
+      return { kind: 'failed', detail: detailOf(`omc's worker ${what}. ${error ?? ''}`) };
+    }
     await sleep(pause, undefined, { signal });
   }
-}
-
-async function readEnd(tmux: Tmux, team: string): Promise<LaneEnd> {
-  const input = JSON.stringify({ team_name: team, task_id: '1' });
-  const answer = await tmux.run(['omc', 'team', 'api', 'read-task', '--input', input, '--json']);
-  const { status, result, error } = taskSchema.parse(trailingJson(answer)).data.task;
-  if (status === 'completed') return { kind: 'finished', message: result ?? '' };
-  const what = UNFINISHED[status] ?? 'ended before its task did';
-  return { kind: 'failed', detail: detailOf(`omc's worker ${what}. ${error ?? ''}`) };
 }

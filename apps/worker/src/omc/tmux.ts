@@ -9,12 +9,17 @@ import { OutputTail } from '../agents/output-tail.ts';
 type Environment = Record<string, string | undefined>;
 
 const OUTPUT_KEPT = 256 * 1024;
+/** Holds the first pane open. */
+const PLACEHOLDER = 'cat';
+const IDLE = new RegExp(`^(${PLACEHOLDER}|(a|ba|c|da|fi|k|tc|z)?sh|nu|)$`);
 
 /** A tmux server of one lane's own. Disposing of it ends all that runs in it. */
 export interface Tmux extends AsyncDisposable {
   socket: string;
   /** Runs a program as if from one of its panes, and gives its stdout. Throws if it fails. */
   run(argv: string[], signal?: AbortSignal): Promise<string>;
+  /** Whether any pane runs more than its shell. */
+  isBusy(): Promise<boolean>;
 }
 
 /** The server stays in the foreground, so it is a lane's process like any other, which the watchdog can end. */
@@ -53,12 +58,17 @@ export async function startTmux(lane: LaneRequest, env: Environment): Promise<Tm
       '-P',
       '-F',
       '#{pid} #{pane_id}',
-      'cat',
+      PLACEHOLDER,
     ];
     // With -N, a client never starts a server of its own.
     const [pid, pane] = (await output(lane, ['tmux', '-S', socket, '-N', ...session], outside)).trim().split(' ');
     const inside = { ...env, TMUX: `${socket},${pid},0`, TMUX_PANE: pane };
-    return { socket, run: (argv, signal) => output(lane, argv, inside, signal), [Symbol.asyncDispose]: close };
+    const run: Tmux['run'] = (argv, signal) => output(lane, argv, inside, signal);
+    const isBusy = async () => {
+      const programs = await run(['tmux', '-N', 'list-panes', '-a', '-F', '#{pane_current_command}']);
+      return programs.split('\n').some((program) => !IDLE.test(program));
+    };
+    return { socket, run, isBusy, [Symbol.asyncDispose]: close };
   } catch (error) {
     await close();
     throw error;
