@@ -40,6 +40,8 @@ test('it follows a run from the plan to the end, and what tasks and agents wrote
   await see('[role=status]', 'planned');
   await see('.card.ready', MARKUP);
   expect(await page.locator('.columns path').count()).toBe(1);
+  const [first, second] = await Promise.all([0, 1].map((n) => page.locator('.card').nth(n).boundingBox()));
+  expect(second.x).toBeGreaterThan(first.x + first.width);
 
   const run = project.start(['run']);
   await page.click('.card.running');
@@ -53,9 +55,16 @@ test('it follows a run from the plan to the end, and what tasks and agents wrote
   await run;
   await see('[role=status]', 'partial');
   await see('.lane.reviewing');
+  const [row, bar] = await Promise.all(
+    ['.timeline section > div', '.lane'].map((part) => page.locator(part).first().boundingBox()),
+  );
+  expect(row.height).toBeGreaterThan(bar.height);
   await see('.checks .notice', MARKUP);
   await page.keyboard.press('l');
   await see('.log', MARKUP);
+  const whole = await fetch(new URL(await page.getByText('Download').getAttribute('href'), url));
+  expect(whole.headers.get('content-type')).toContain('text/plain');
+  expect(await whole.text()).toContain(MARKUP);
   await page.keyboard.press('d');
   await see('.line.added', MARKUP);
   await page.keyboard.press('j');

@@ -43,6 +43,7 @@ export function taskDetailOf(scene: Scene, id: string): TaskDetail {
   const lanes = record?.lanes ?? [];
   const word = shellWord(task.part_of ?? id);
   const facts = {
+    Spend: costOf(lanes),
     Stage: task.stage,
     Claim: task.files?.join(', '),
     'Runs with': task.part_of,

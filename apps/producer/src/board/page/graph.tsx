@@ -8,7 +8,7 @@ import { linkTo } from './route.ts';
 const MOST_CARDS = 150;
 const MOST_EDGES = 600;
 
-const CARD = { width: 196, height: 52 };
+const CARD = { width: 204, height: 52 };
 const GATE_WIDTH = 10;
 const GAP = { x: 40, y: 14 };
 const HEADING_HEIGHT = 24;
@@ -59,7 +59,7 @@ function Columns({ layout, draw, chosen }: { layout: Layout; draw: Draw; chosen:
     const width = nodes.every((node) => node < 0) ? GATE_WIDTH : CARD.width;
     for (const [row, node] of nodes.entries())
       boxes.set(node, { left, top: above + row * (CARD.height + GAP.y), width, height: CARD.height });
-    if (stage && stage !== columns[index - 1]?.stage) headings.push(<h2 style={{ left, width }}>{stage}</h2>);
+    if (stage && stage !== columns[index - 1]?.stage) headings.push(<h2 style={inPixels({ left, width })}>{stage}</h2>);
     left += width + GAP.x;
   }
   const rows = Math.max(...columns.map(({ nodes }) => nodes.length));
@@ -71,7 +71,7 @@ function Columns({ layout, draw, chosen }: { layout: Layout; draw: Draw; chosen:
     return `M${a.left + a.width} ${y1}H${b.left - GAP.x}C${bend} ${y1} ${bend} ${y2} ${b.left} ${y2}`;
   };
   return (
-    <div class="columns" style={size}>
+    <div class="columns" style={inPixels(size)}>
       <svg {...size} aria-hidden="true">
         {edges.map(([from, to]) => (
           <path
@@ -82,10 +82,13 @@ function Columns({ layout, draw, chosen }: { layout: Layout; draw: Draw; chosen:
         ))}
       </svg>
       {headings}
-      {[...boxes].map(([node, box]) => draw(node, box))}
+      {[...boxes].map(([node, box]) => draw(node, inPixels(box)))}
     </div>
   );
 }
+
+const inPixels = (lengths: Record<string, number>): CSSProperties =>
+  Object.fromEntries(Object.entries(lengths).map(([name, length]) => [name, `${length}px`]));
 
 /** A group per column, in reading order. */
 function Bands({ layout, draw }: { layout: Layout; draw: Draw }) {

@@ -38,7 +38,7 @@ export function TaskPanel({ id, tab }: { id: string; tab: Route['tab'] }) {
 
 const Summary = ({ task }: { task: TaskDetail }) => (
   <>
-    <Facts facts={[['Task', task.id], ['Spend', task.cost || 'none'], ...task.facts]} />
+    <Facts facts={[['Task', task.id], ...task.facts]} />
     {task.needs.length > 0 && (
       <p class="needs">
         Depends on

@@ -40,14 +40,14 @@ export function Timeline({ found, selected }: { found: Set<string>; selected: st
           {data.workers.map(({ name, rows, bars }) => (
             <section key={name}>
               <h2>{name}</h2>
-              <div style={{ height: rows * ROW_HEIGHT }}>
+              <div style={{ height: `${rows * ROW_HEIGHT}px` }}>
                 {bars.map(({ task, role, kind, label, row, left, width }, index) => (
                   <a
                     key={index}
                     href={linkTo({ task })}
                     title={label}
                     class={classes('lane', kind, task === selected && 'selected', !found.has(task) && 'dim')}
-                    style={{ top: row * ROW_HEIGHT, left: `${left}%`, width: `${width}%` }}
+                    style={{ top: `${row * ROW_HEIGHT}px`, left: `${left}%`, width: `${width}%` }}
                   >
                     {width * zoom > NARROWEST_LABELLED && `${task} · ${role}`}
                   </a>
