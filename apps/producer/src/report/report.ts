@@ -103,11 +103,14 @@ const gateWarnings = (ledger: Ledger, run: Run): string[] =>
     .filter(({ status }) => status.state === 'completed')
     .flatMap(({ task, evidence }) => evidence?.warnings.map((warning) => `${task.id}: ${warning}`) ?? []);
 
+/** A shorter silence may only be the age of the last heartbeat. */
+const SILENT_SECONDS = 10;
+
 function withActivity(tasks: TaskReport[], snapshot: Snapshot): TaskReport[] {
   const doing = activitiesByTask(snapshot);
   const describe = ({ phase, agent, running, lastOutputAt }: Activity) => {
     const silence = Math.round((snapshot.fleet.now - lastOutputAt) / 1000);
-    return `${phase}${agent ? ` (${agent})` : ''}${running && silence > 0 ? `, silent for ${silence} s` : ''}`;
+    return `${phase}${agent ? ` (${agent})` : ''}${running && silence >= SILENT_SECONDS ? `, silent for ${silence} s` : ''}`;
   };
   return tasks.map((task) =>
     task.state === 'running'

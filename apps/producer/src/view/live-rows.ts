@@ -36,7 +36,11 @@ export function taskRows(snapshot: Snapshot, { columns, rows: room }: Size): str
   }));
   const widthOf = (column: 'id' | 'title' | 'phase', share: number) =>
     Math.min(Math.ceil(columns * share), Math.max(0, ...cells.map((row) => stringWidth(row[column]))));
-  const widths = { id: widthOf('id', 0.14), title: widthOf('title', 0.25), phase: widthOf('phase', 0.3) };
+  const widths = {
+    id: widthOf('id', 0.12),
+    title: widthOf('title', columns < 100 ? 0.2 : 0.25),
+    phase: widthOf('phase', 0.3),
+  };
   const cell = (style: Style, text: string) => paint(style, text, process.stderr);
 
   const lines = cells.map(({ id, title, phase, time, last, isAtWork }) =>

@@ -19,7 +19,7 @@ export class LiveScreen {
   readonly #update = createLogUpdate(this.#stream);
   readonly #frameFor: (size: Size) => string[];
   readonly #timer = setInterval(() => this.#draw(), FRAME_MS);
-  readonly #diversion = divertSayings((line) => this.print(line));
+  readonly #diversion = divertSayings((line) => this.#waiting.push(line));
   #waiting: string[] = [];
   #shown: string[] = [];
   #frames = 0;
@@ -31,8 +31,9 @@ export class LiveScreen {
     this.#draw();
   }
 
+  /** Unlike what is said, this keeps its colours and is cut to one row. */
   print(line: string): void {
-    this.#waiting.push(line);
+    this.#waiting.push(cliTruncate(line, Math.max(1, this.#stream.columns - 1)));
   }
 
   readonly close = (): void => {

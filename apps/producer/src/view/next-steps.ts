@@ -27,8 +27,11 @@ const RETRY_WHEN: Record<Exclude<Reason, 'no-change' | 'needs-selection'>, strin
   recovery: 'try again',
 };
 
+/** Deferred, and not just waiting for a person's word. */
+export const isFailure = ({ reason }: TaskReport): boolean => reason !== undefined && reason in RETRY_WHEN;
+
 /** What a person can do about a task that will not go on by itself. */
-export function stepsFor({ id, state, reason, detail, branch, candidates }: TaskReport): Step[] {
+export function stepsFor({ id, state, reason, detail, candidates }: TaskReport): Step[] {
   const step = (verb: string, why: string, rest?: Parameters<typeof commandFor>[2]) => ({
     command: commandFor(verb, id, rest),
     why,
@@ -49,14 +52,14 @@ export function stepsFor({ id, state, reason, detail, branch, candidates }: Task
         step('pick', 'land it', { more: String(number) }),
       ]);
   }
-  return [step('retry', RETRY_WHEN[reason]), ...(branch ? [{ command: `git switch ${branch}`, why: 'its work' }] : [])];
+  return [step('retry', RETRY_WHEN[reason])];
 }
 
 /** What to do about the run as a whole. `unshipped` counts the tasks that the user's branch lacks. */
 export function stepsAfter(report: Report, unshipped: number): Step[] {
   if (report.decision === 'running') return [{ command: 'sluice status --watch', why: 'follow the run' }];
   const open = report.tasks.filter(({ state }) => state === 'ready' || state === 'running').length;
-  const failed = report.tasks.filter(({ reason }) => reason !== undefined && reason !== 'needs-selection').length;
+  const failed = report.tasks.filter(isFailure).length;
   const steps = [
     unshipped > 0 && { command: 'sluice ship', why: `merge ${plural(unshipped, 'task')} from ${report.branch}` },
     open > 0 && { command: 'sluice run', why: `go on: ${plural(open, 'task')} can start` },

@@ -61,8 +61,8 @@ export function partingLines(record: TaskRecord, event?: LedgerEvent): string[] 
   const mark = MARKS[record.status.state];
   if (!mark) return [];
   const { id, title } = record.task;
-  const outcome = paint('dim', describeStatus(record, event), process.stderr);
-  return [`${paint(...mark, process.stderr)} ${oneLine(id)}  ${head(oneLine(title), 60)}  ${outcome}`];
+  const name = paint('dim', head(oneLine(title), 100), process.stderr);
+  return [`${paint(...mark, process.stderr)} ${oneLine(id)}: ${describeStatus(record, event)}  ${name}`];
 }
 
 function describeStatus({ status, resume }: TaskRecord, event?: LedgerEvent): string {

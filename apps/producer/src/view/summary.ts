@@ -2,7 +2,7 @@ import { head, oneLine, printable, tail } from '#shared/text';
 import type { Report } from '../report/report.ts';
 import type { TaskReport, TaskState } from '../report/task-reports.ts';
 import { describeUsage, duration, shortCommit } from './format.ts';
-import { type Step, commandFor, stepsAfter, stepsFor } from './next-steps.ts';
+import { type Step, commandFor, isFailure, stepsAfter, stepsFor } from './next-steps.ts';
 
 /** What a run comes to, before it is set as text or Markdown. No control code is left in it. */
 export interface Summary {
@@ -41,7 +41,7 @@ export function summarize(report: Report, unshipped: number): Summary {
   const deferred = inState('deferred');
   const questions = deferred.filter(({ reason }) => reason === 'no-change');
   const choices = deferred.filter(({ reason }) => reason === 'needs-selection');
-  const failures = deferred.filter(({ reason }) => reason !== 'no-change' && reason !== 'needs-selection');
+  const failures = deferred.filter(isFailure);
   const groups = [
     group(`Landed on ${oneLine(report.branch)}`, inState('completed'), MOST.landed),
     group(report.decision === 'running' ? 'Running' : 'Interrupted', inState('running'), MOST.toActOn),
@@ -78,6 +78,7 @@ function entryOf(task: TaskReport): Entry {
   const facts = [
     commit && shortCommit(commit),
     state === 'deferred' ? reason : head(detail, 200),
+    state === 'deferred' && task.branch && `work on ${task.branch}`,
     leader !== undefined && `together with ${leader}`,
     typeof usage?.cost_usd === 'number' && describeUsage({ ...usage, tokens: null }),
   ];
