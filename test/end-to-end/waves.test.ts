@@ -110,3 +110,10 @@ test('--task runs only that task', async () => {
   expect(await project.json('run', '--task', 't2')).toMatchObject({ exitCode: 0, completed_task_ids: ['t2'] });
   expect(project.implemented()).toEqual(['t2']);
 });
+
+test.each([[[]], [['true']]])('with one slot, each task builds on the one before it (validate: %j)', async (validate) => {
+  const project = createProject({ tasks: someTasks(4), config: { validate }, implementer: 'echo $SLUICE_TASK_ID >> log' });
+  await project.json('run', '-x', '1');
+  expect(project.implemented()).toHaveLength(4);
+  expect(project.git('show', 'sluice/main:log')).toBe('t1\nt2\nt3\nt4');
+});

@@ -63,14 +63,24 @@ export class Dispatcher {
 
     // Without validation a landing takes a moment, and is worth waiting for if it releases a better task.
     const landingSoon = flying.filter((record) => this.#landsAtOnce(record)).map(({ task }) => task.id);
+    // With one slot it is always worth it: each task then builds on the last, and no landing conflicts or validates.
+    const waitsForItsOwn = capacity === 1 && landingSoon.length > 0;
     while (roomFor(keeper.ledger, keeper.run) > 0) {
       const task = this.#scheduler.next();
       if (!task) return;
       const { brief, refusal } = this.#plan.assignmentOf(task);
       if (refusal) this.#refuse(brief, refusal);
-      else if (free <= this.#scheduler.betterAfter(landingSoon)) return;
+      else if (free <= (waitsForItsOwn ? 1 : this.#scheduler.betterAfter(landingSoon))) return;
       else if (await this.#start(brief)) free -= 1;
     }
+  }
+
+  /** Whether a slot or another task may be waiting for gated work to land. */
+  awaitsLanding(capacity: number): boolean {
+    const flying = [...this.#parts.keeper.ledger.inFlight.values()];
+    const gated = flying.filter(({ status }) => status.state === 'gated');
+    const isNeeded = ({ task }: TaskRecord) => task.locks.length > 0 || this.#plan.graph.byId.get(task.id)?.neededBy.length;
+    return flying.length - gated.length < capacity || gated.some(isNeeded);
   }
 
   #schedule(plan: Plan): Scheduler {
@@ -78,7 +88,10 @@ export class Dispatcher {
   }
 
   #landsAtOnce({ status, task }: TaskRecord): boolean {
-    return status.state === 'gated' && task.validate.length + projectCommands(this.#parts.settings).length === 0;
+    const { branch, settings } = this.#parts;
+    if (status.state !== 'gated') return false;
+    // On the tip that it was built on, its tree has passed already.
+    return status.gated.work.base === branch.tip || task.validate.length + projectCommands(settings).length === 0;
   }
 
   async #repair({ task }: TaskRecord): Promise<boolean> {

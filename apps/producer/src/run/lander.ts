@@ -21,11 +21,15 @@ interface Parts {
   inTurn: (step: () => void | Promise<void>) => void;
 }
 
+/** A landing starts three processes however little it carries, so work that nothing waits for gathers for this long. */
+const UNHURRIED_MS = 400;
+
 /** Sends the one land or check job, and turns a proposal into a move of the result branch. */
 export class Lander {
   readonly #parts: Parts;
   /** The token of a proposal whose commits are being copied. */
   #accepted: string | undefined;
+  #sentAt = 0;
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -37,16 +41,18 @@ export class Lander {
   }
 
   /** Sends all the work that is waiting, unless a landing is under way. */
-  send(): void {
+  send(isAwaited: boolean): void {
     const { keeper, queues, branch } = this.#parts;
     const { run, ledger } = keeper;
     if (run.landing || run.ending) return;
+    if (!isAwaited && run.base !== 'unchecked' && keeper.clock.now() - this.#sentAt < UNHURRIED_MS) return;
     const entries = [...ledger.inFlight.values()].flatMap(({ task, status }): LandJob['entries'] => {
       if (status.state !== 'gated') return [];
       const { work, taken, passed } = status.gated;
       return [{ task, token: status.token, work, taken, passed }];
     });
     if (entries.length === 0 && run.base !== 'unchecked') return;
+    this.#sentAt = keeper.clock.now();
     const job = { token: newToken(run.id), tip: branch.tip };
     keeper.fold({ type: 'landing-started', token: job.token });
     queues.offer(run.base === 'unchecked' ? { kind: 'check', ...job } : { kind: 'land', ...job, entries });

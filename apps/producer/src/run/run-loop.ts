@@ -118,7 +118,7 @@ export class RunLoop {
     const ending = () => naturalEnding(keeper.ledger, keeper.run, dispatcher.anyReady);
     // A replayed branch is checked and published even if there is nothing else to do.
     if (ending() && !this.#parts.branch.isReplayed && !((await this.#readBacklogAgain()) && !ending())) return ending();
-    this.#lander.send();
+    this.#lander.send(dispatcher.awaitsLanding(this.#capacity()));
     return undefined;
   }
 
