@@ -111,9 +111,16 @@ test('--task runs only that task', async () => {
   expect(project.implemented()).toEqual(['t2']);
 });
 
-test.each([[[]], [['true']]])('with one slot, each task builds on the one before it (validate: %j)', async (validate) => {
-  const project = createProject({ tasks: someTasks(4), config: { validate }, implementer: 'echo $SLUICE_TASK_ID >> log' });
-  await project.json('run', '-x', '1');
-  expect(project.implemented()).toHaveLength(4);
-  expect(project.git('show', 'sluice/main:log')).toBe('t1\nt2\nt3\nt4');
-});
+test.each([[[]], [['true']]])(
+  'with one slot, each task builds on the one before it (validate: %j)',
+  async (validate) => {
+    const project = createProject({
+      tasks: someTasks(4),
+      config: { validate },
+      implementer: 'echo $SLUICE_TASK_ID >> log',
+    });
+    await project.json('run', '-x', '1');
+    expect(project.implemented()).toHaveLength(4);
+    expect(project.git('show', 'sluice/main:log')).toBe('t1\nt2\nt3\nt4');
+  },
+);

@@ -18,7 +18,7 @@ test.each(['resetchannels &sluice:*', 'resetchannels'])(
     });
     await client.call('ACL', 'SETUSER', 'fleet', ...`on >${PASSWORD} ~sluice:* ${channels} +@all -@admin`.split(' '));
     project.env.SLUICE_REDIS_URL = `redis://fleet:${PASSWORD}@127.0.0.1:${redis.port}`;
-    worker('a');
+    void worker('a');
     const run = project.start(['run', '--json', '-x', '0']);
     await untilShared(project, 'second');
     await project.json('stop', '--now');

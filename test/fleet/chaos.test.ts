@@ -65,6 +65,7 @@ test(`${TASKS} tasks land exactly once through ${FAULTS} faults (seed ${SEED})`,
     tally.faults[fault] = (tally.faults[fault] ?? 0) + 1;
     tally.withTasksLeft += Number(project.landed().length < TASKS);
     tally.duringALanding += Number(await isLanding());
+    if (fault.startsWith('replace')) rmSync(ahead, { force: true });
     await chaos.faults[fault]();
   }
   rmSync(ahead, { force: true });

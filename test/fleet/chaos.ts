@@ -18,15 +18,16 @@ export async function startChaos(fleet: Awaited<ReturnType<typeof createFleet>>,
   let isOver = false;
 
   /** The same command again, whenever no producer is left. */
-  function startProducer() {
+  function startProducer(): Sluice {
     const producer = project.start(['run', '--json', '-x', '2']);
     everyProducer.push(producer);
     producers.add(producer);
     void producer.then(({ exitCode }) => {
       producers.delete(producer);
       isOver ||= exitCode === 0;
-      if (!isOver && producers.size === 0) startProducer();
+      if (!isOver && producers.size === 0) void startProducer();
     });
+    return producer;
   }
 
   /** Started again when it ends, as by a service manager. */
@@ -57,10 +58,15 @@ export async function startChaos(fleet: Awaited<ReturnType<typeof createFleet>>,
       const ms = random() * 1.3 * LEASE_MS;
       for (const producer of producers) freeze(producer, ms);
     },
-    'freeze the producer and start another'() {
-      const ms = (1.5 + random()) * LEASE_MS;
-      for (const producer of producers) freeze(producer, ms);
-      startProducer();
+    /** The old one wakes when the new one has moved the branch, so that all it knows is stale. */
+    async 'replace a frozen producer'() {
+      const frozen = [...producers];
+      for (const producer of frozen) producer.kill('SIGSTOP');
+      const heir = startProducer();
+      const until = performance.now() + 4 * LEASE_MS;
+      while (performance.now() < until && producers.has(heir) && !heir.said().includes('landed as')) await sleep(20);
+      for (const producer of frozen) producer.kill('SIGCONT');
+      await Promise.race([Promise.all(frozen), sleep(LEASE_MS)]);
     },
     'kill Redis': () => redis.restart(),
     'kill and wipe Redis': () => redis.restart({ wipe: true }),
@@ -72,7 +78,7 @@ export async function startChaos(fleet: Awaited<ReturnType<typeof createFleet>>,
     },
   };
 
-  startProducer();
+  void startProducer();
   for (const index of machines.keys()) startWorker(index);
   return {
     faults,

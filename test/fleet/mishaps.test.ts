@@ -108,7 +108,7 @@ const meddlings = {
 
 test.each(Object.entries(meddlings))(
   'a result branch that is %s stops this run and refuses the next, with nothing lost',
-  async (how, { meddle, message, mend }) => {
+  async (how, meddling) => {
     const project = createProject({
       tasks: someTasks(2),
       config: { order: 'strict' },
@@ -116,14 +116,20 @@ test.each(Object.entries(meddlings))(
     });
     const run = project.start(['run', '--json']);
     await expect.poll(project.implemented).toEqual(['t1', 't2']);
-    meddle(project);
+    meddling.meddle(project);
     const tip = project.git('rev-parse', 'sluice/main');
     project.signal('go');
-    expect(documentOf(await run)).toMatchObject({ decision: 'blocked', reason: expect.stringContaining(message) });
-    expect(await project.sluice('run')).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(message) });
+    expect(documentOf(await run)).toMatchObject({
+      decision: 'blocked',
+      reason: expect.stringContaining(meddling.message),
+    });
+    expect(await project.sluice('run')).toMatchObject({
+      exitCode: 2,
+      stderr: expect.stringContaining(meddling.message),
+    });
     expect(project.git('rev-parse', 'sluice/main')).toBe(tip);
 
-    await mend(project);
+    await meddling.mend(project);
     expect(await project.json('run')).toMatchObject({ decision: 'drained', completed_task_ids: ['t2'] });
     expect(textFilesOn(project)).toEqual([...(how === 'committed to' ? ['mine.txt'] : []), 't1.txt', 't2.txt']);
     expect(project.implemented()).toEqual(['t1', 't2']);

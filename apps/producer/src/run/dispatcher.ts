@@ -79,7 +79,8 @@ export class Dispatcher {
   awaitsLanding(capacity: number): boolean {
     const flying = [...this.#parts.keeper.ledger.inFlight.values()];
     const gated = flying.filter(({ status }) => status.state === 'gated');
-    const isNeeded = ({ task }: TaskRecord) => task.locks.length > 0 || this.#plan.graph.byId.get(task.id)?.neededBy.length;
+    const isNeeded = ({ task }: TaskRecord) =>
+      task.locks.length > 0 || this.#plan.graph.byId.get(task.id)?.neededBy.length;
     return flying.length - gated.length < capacity || gated.some(isNeeded);
   }
 
