@@ -1,3 +1,5 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import type { ProcessRequest } from '../../../apps/worker/src/process/process.ts';
 import { hideFromChildren } from '../../../apps/worker/src/process/supervisor.ts';
@@ -61,4 +63,15 @@ test("a child gets its slot, the request's changes, and the mark of an outer Slu
   );
   expect(env).toMatchObject({ SLUICE_SLOT: '3', TMPDIR: workplace.temp, SLUICE_ROLE: 'reviewer' });
   expect([env.GONE, env.SLUICE_LANE_MARKS]).toEqual([undefined, expect.stringMatching(/^outer-1,[\w-]+$/)]);
+});
+
+test("validation finds the programs of the slot's virtualenv without a shell, and an agent does not", async () => {
+  const workplace = workplaceIn(scratchFolder());
+  const venv = join(workplace.tree, '.venv');
+  mkdirSync(join(venv, 'bin'), { recursive: true });
+  writeFileSync(join(venv, 'bin/only-in-venv'), '#!/bin/sh\necho "$VIRTUAL_ENV"\n', { mode: 0o755 });
+  const run = newSupervisor().runnerFor(workplace, undefined);
+  const argv = ['only-in-venv'];
+  expect(await startLane(run, '', { argv }).ended).toMatchObject({ exitCode: 0, stdout: `${venv}\n` });
+  expect(await startLane(run, '', { argv, purpose: agent }).ended).toMatchObject({ exitCode: 127 });
 });

@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
 import { passwordsIn, SHORTEST_SECRET } from '#shared/privacy/secret-values';
 import type { ProcessRequest } from './process.ts';
 
@@ -31,6 +33,14 @@ export function environmentFor(kind: ProcessRequest['purpose']['kind'], changes:
     if (value !== undefined && !holdsSecret(value)) environment[name] = value;
   }
   return environment;
+}
+
+/** What `activate` would change, if the tree has a .venv. A backlog's `pytest` has no shell in which to do that. */
+export function virtualenvOf(tree: string): Changes | undefined {
+  const bin = join(tree, '.venv/bin');
+  if (!existsSync(bin)) return undefined;
+  const PATH = [bin, process.env.PATH].filter(Boolean).join(delimiter);
+  return { PATH, VIRTUAL_ENV: join(tree, '.venv'), PYTHONHOME: undefined };
 }
 
 const holdsSecret = (value: string) =>

@@ -4,7 +4,7 @@ import { closeSync, existsSync } from 'node:fs';
 import type { Readable } from 'node:stream';
 import { hasCode, messageOf } from '#shared/errors';
 import type { Confined } from '../sandbox/sandbox.ts';
-import { environmentFor } from './environment.ts';
+import { environmentFor, virtualenvOf } from './environment.ts';
 import { MARKS, withInheritedMarks } from './marks.ts';
 import type { ProcessRequest, Workplace } from './process.ts';
 import { openInput, openPipe, type Pipe } from './stdio.ts';
@@ -25,8 +25,11 @@ export interface Running {
 /** Starts the program as the leader of a new session, with no terminal. Rejects with a reason fit for people. */
 export async function launch({ request, workplace, mark, confined }: Launch): Promise<Running> {
   const [program = '', ...args] = (confined ?? request).argv;
+  const { kind } = request.purpose;
+  // An agent keeps the worker's programs, and `setup` is what makes the virtualenv.
+  const virtualenv = kind === 'validation' ? virtualenvOf(workplace.tree) : undefined;
   const env = {
-    ...environmentFor(request.purpose.kind, { ...confined?.env, TMPDIR: workplace.temp, ...request.env }),
+    ...environmentFor(kind, { ...confined?.env, ...virtualenv, TMPDIR: workplace.temp, ...request.env }),
     PWD: workplace.tree,
     SLUICE_SLOT: String(workplace.number),
     [MARKS]: withInheritedMarks(mark),

@@ -66,7 +66,10 @@ export const settingsSchema = z.strictObject({
   global_concurrency: positive.default(8).describe('Agents at once on all machines (M)'),
   runner: z.enum(['single', 'team', 'omc']).default('single').describe('Who attempts a task'),
   max_team_workers: positive.default(3).describe('The most candidates for one task (Y)'),
-  omc_ack: z.boolean().default(false).describe("Accept that omc's workers run outside the permits and the sandbox"),
+  omc_ack: z
+    .boolean()
+    .default(false)
+    .describe("Accept that omc's workers run outside the sandbox and the spend guards"),
   parallelism_kill: z.boolean().default(false).describe('Run one task and one agent at a time'),
 
   write_agent: name.default('auto').describe('The agent that implements'),
@@ -114,7 +117,11 @@ export const settingsSchema = z.strictObject({
     .optional()
     .describe('A shared Redis, in place of the embedded one'),
   project: name.optional().describe('Namespace in Redis; by default the same in every clone'),
-  home: text.optional().describe('Folder for slots, logs and the embedded Redis'),
+  home: text
+    .optional()
+    .describe(
+      'Folder for slots, logs and the embedded Redis; by default `$XDG_STATE_HOME/sluice` or `~/.local/state/sluice`',
+    ),
 });
 
 export type Settings = z.output<typeof settingsSchema>;
