@@ -2,6 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { startGithubMock } from '../support/github-mock.ts';
+import { ownPath } from '../support/programs.ts';
 import { WRITE_A_FILE, createProject, documentOf, someTasks } from '../support/project.ts';
 import { startLocalRedis } from '../support/redis.ts';
 import { agentsOf, createFleet, untilShared } from './fleet.ts';
@@ -62,6 +64,53 @@ test('a fleet works over rediss://, and the password shows in no log, report or 
   expect(project.readShared('seen')).toContain('SLUICE_TASK_ID=t1');
   for (const text of [...printed, ...stored, worker.said(), project.readShared('seen')])
     expect(text).not.toContain(redis.password);
+});
+
+test.each([
+  { source: 'the environment', login: `:${PASSWORD}` },
+  { source: 'the environment', login: PASSWORD },
+  { source: 'a flag', login: `:${PASSWORD}` },
+  { source: 'sluice.yaml', login: `:${PASSWORD}` },
+])('neither git, gh nor a lane is given the password, with $login in $source', async ({ source, login }) => {
+  const redis = await startLocalRedis({ password: PASSWORD });
+  onTestFinished(redis.stop);
+  const url = `redis://${login}@127.0.0.1:${redis.port}`;
+  const record = (name: string) => `echo ${name} "$@" "$(export -p)" | tr '\\n' ' ' > "$SHARED/child-$$"`;
+  const project = createProject({
+    config: { validate: [record('validation')], ...(source === 'sluice.yaml' && { redis_url: url }) },
+    implementer: `${record('agent')}; ${WRITE_A_FILE}`,
+  });
+  const git = execFileSync('sh', ['-c', 'command -v git'], { encoding: 'utf8' }).trim();
+  const spies = { git: `${record('git')}; exec '${git}' "$@"`, gh: `${record('gh')}; exit 1` };
+  const plainPath = project.env.PATH;
+  ownPath(project, spies);
+  const github = await startGithubMock([]);
+  onTestFinished(() => github[Symbol.asyncDispose]());
+  const env = {
+    PATH: `${project.env.PATH}:${plainPath}`,
+    REDISCLI_AUTH: PASSWORD,
+    COPY_OF_URL: url,
+    GITHUB_API_URL: github.url,
+    GH_REPO: github.env.GH_REPO,
+    // simple-git refuses to pass these on.
+    EDITOR: 'vi',
+    GIT_SSH_COMMAND: 'ssh',
+    ...(source === 'the environment' && { SLUICE_REDIS_URL: url }),
+  };
+  const sluice = (...args: string[]) =>
+    project.start([...args, ...(source === 'a flag' ? ['--redis', url] : [])], { env });
+
+  expect(await sluice('run')).toMatchObject({ exitCode: 0 });
+  expect(await sluice('ship', '--yes')).toMatchObject({ exitCode: 0 });
+  await sluice('plan', '--tasks', 'github:sluice');
+  const children = readdirSync(project.shared)
+    .filter((name) => name.startsWith('child-'))
+    .map(project.readShared);
+  for (const start of [/^git .* status /, /^gh auth /, /^agent /, /^validation /])
+    expect(children).toContainEqual(expect.stringMatching(start));
+  // It takes git to find sluice.yaml.
+  const isBeforeSettings = (child: string) => source === 'sluice.yaml' && child.includes(' --show-toplevel ');
+  expect(children.filter((child) => child.includes(PASSWORD) && !isBeforeSettings(child))).toEqual([]);
 });
 
 test('a TCP Redis without a password is refused while the sandbox is on, and one that evicts is warned of', async () => {

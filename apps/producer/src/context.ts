@@ -1,5 +1,7 @@
 import { type Checkout, authorOf, openCheckout } from '#shared/git/checkout';
 import { openClone } from '#shared/git/create-clone';
+import { Git } from '#shared/git/git';
+import { hideFromChildren } from '#shared/privacy/child-environment';
 import { type Project, locateProject } from '#shared/project';
 import { keysOf } from '#shared/redis/keys';
 import type { Store } from '#shared/redis/store';
@@ -29,13 +31,16 @@ export async function readContext(options: Options): Promise<Context> {
   }
 }
 
-export async function contextIn(checkout: Checkout, options: Options): Promise<Context> {
+export async function contextIn(found: Checkout, options: Options): Promise<Context> {
   const { settings, warnings } = await loadSettings({
-    root: checkout.root,
+    root: found.root,
     flags: settingFlags(options),
     env: process.env,
     cwd: process.cwd(),
   });
+  hideFromChildren(settings.redis_url);
+  // A Git keeps the environment that it was made with, and sluice.yaml may have named a password since.
+  const checkout = { ...found, git: new Git({ cwd: found.root }) };
   return { checkout, settings, warnings, project: await locateProject(checkout, settings) };
 }
 

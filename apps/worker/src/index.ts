@@ -1,7 +1,7 @@
 // All that the producer may use of the worker.
 export type { Journal } from './journal.ts';
 export { hire, probeAgents } from './lanes/hire.ts';
-export { environmentFor, hideFromChildren } from './process/environment.ts';
+export { environmentFor } from './process/environment.ts';
 export { createSandbox } from './sandbox/sandbox.ts';
 export { lowDisk } from './serve/admission.ts';
 export { Worker } from './serve/worker.ts';

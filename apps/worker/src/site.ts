@@ -8,7 +8,7 @@ import { passwordsIn } from '#shared/privacy/secret-values';
 import type { Project } from '#shared/project';
 import type { RunSpec } from '#shared/protocol/run-spec';
 import type { RunProcess } from './process/process.ts';
-import { Supervisor, hideFromChildren } from './process/supervisor.ts';
+import { Supervisor } from './process/supervisor.ts';
 import { createSandbox } from './sandbox/sandbox.ts';
 import { SlotPool } from './slots/pool.ts';
 import { type SlotRules, slotRulesFor } from './slots/rules.ts';
@@ -29,7 +29,6 @@ export interface Site extends SiteOptions {
 }
 
 export function openSite(options: SiteOptions): Site {
-  if (options.redisUrl) hideFromChildren(options.redisUrl);
   const slots = new SlotPool(options.project.slots, options.clone);
   const supervisor = new Supervisor();
   const close = async () => {

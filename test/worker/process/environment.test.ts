@@ -1,8 +1,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
+import { hideFromChildren } from '#shared/privacy/child-environment';
 import type { ProcessRequest } from '../../../apps/worker/src/process/process.ts';
-import { hideFromChildren } from '../../../apps/worker/src/process/supervisor.ts';
 import { newSupervisor, scratchFolder, startLane, workplaceIn } from './lanes.ts';
 
 afterEach(() => vi.unstubAllEnvs());

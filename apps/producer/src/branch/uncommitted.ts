@@ -1,6 +1,7 @@
 import { simpleGit } from 'simple-git';
 import { matchesAny } from '#shared/claims';
 import type { Checkout } from '#shared/git/checkout';
+import { gitEnvironment } from '#shared/git/git';
 import type { RunSettings } from '#shared/settings/schema';
 import { plural, someOf } from '#shared/text';
 
@@ -11,9 +12,14 @@ export interface WorkingState {
   drift: string | undefined;
 }
 
+/** simple-git throws if it is given one of these. */
+const GUARDED = /^(GIT_.*|EDITOR|VISUAL|PAGER|PREFIX|SSH_ASKPASS)$/i;
+
 export async function readWorkingState({ root }: Checkout): Promise<WorkingState> {
+  const env = Object.fromEntries(Object.entries(gitEnvironment()).filter(([name]) => !GUARDED.test(name)));
   // Without that flag, `git status` rewrites the user's index.
-  const status = await simpleGit({ baseDir: root, binary: ['git', '--no-optional-locks'] }).status(['--no-renames']);
+  const git = simpleGit({ baseDir: root, binary: ['git', '--no-optional-locks'] }).env(env);
+  const status = await git.status(['--no-renames']);
   const { ahead, behind, tracking } = status;
   const distances = [
     ahead > 0 && `${plural(ahead, 'commit')} ahead of`,

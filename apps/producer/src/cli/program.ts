@@ -1,4 +1,5 @@
 import { Command, CommanderError } from 'commander';
+import { hideFromChildren } from '#shared/privacy/child-environment';
 import manifest from '../../../../package.json' with { type: 'json' };
 import { addSettingOptions } from '../settings/options.ts';
 import { DECIDING } from './tables/deciding.ts';
@@ -25,6 +26,8 @@ export async function runProgram(argv: string[]): Promise<number> {
       else command.option(flags, description);
     }
     addSettingOptions(command, settings).action(async () => {
+      // git runs before the settings are read.
+      hideFromChildren(command.opts<{ redisUrl?: string }>().redisUrl);
       const perform = await load();
       exitCode = await perform(command.opts(), command.args);
     });

@@ -2,7 +2,7 @@ import { type ChildProcess, fork } from 'node:child_process';
 import { closeSync, mkdirSync, openSync, readFileSync } from 'node:fs';
 import { constants } from 'node:os';
 import { distFile } from '#shared/package-root';
-import { environmentFor, hideFromChildren } from '#worker';
+import { environmentFor } from '#worker';
 import { answer } from '../cli/output.ts';
 import { answerWithReport } from '../commands/status.ts';
 import type { Context, Options } from '../context.ts';
@@ -43,7 +43,6 @@ export async function detach(context: Context, options: Options): Promise<number
 }
 
 function startBackground({ settings }: Context, options: Options, log: string): ChildProcess {
-  hideFromChildren(settings.redis_url ?? '');
   const own = Object.entries(process.env).filter(([name]) => name.startsWith('SLUICE_'));
   const env = environmentFor('agent', { ...Object.fromEntries(own), [DETACHED]: 'true' });
   const output = openSync(log, 'a', 0o600);

@@ -1,5 +1,4 @@
 import { openCheckout } from '#shared/git/checkout';
-import { hideFromChildren } from '#worker';
 import type { Context, Options } from '../context.ts';
 import { requireGit } from '../git-version.ts';
 import { checkLogins, checkSpend } from './agents.ts';
@@ -22,7 +21,6 @@ export async function examine(exam: Examination, options: Options): Promise<void
   await exam.check('commits', () => checkHooks(checkout));
   const context = await exam.check('settings', () => checkSettings(checkout, options));
   if (!context) return exam.skip(EVERYTHING_ELSE, 'It depends on the settings.');
-  hideFromChildren(context.settings.redis_url ?? '');
 
   await exam.check('backlog', () => checkBacklog(context));
   await exam.check('disk', () => checkDisk(context));

@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { UserError } from '#shared/errors';
+import { safeForChildren } from '#shared/privacy/child-environment';
 
 export interface GithubHost {
   apiUrl: string;
@@ -40,7 +41,8 @@ function checked(address: string): URL {
 /** gh would answer with a token from the environment, whatever the host. */
 async function storedToken(host: string): Promise<string | undefined> {
   const hidden = Object.fromEntries([...PUBLIC_TOKENS, ...ENTERPRISE_TOKENS].map((name) => [name, undefined]));
-  return promisify(execFile)('gh', ['auth', 'token', '--hostname', host], { env: { ...process.env, ...hidden } }).then(
+  const env = safeForChildren({ ...process.env, ...hidden });
+  return promisify(execFile)('gh', ['auth', 'token', '--hostname', host], { env }).then(
     ({ stdout }) => stdout.trim() || undefined,
     () => undefined,
   );

@@ -3,7 +3,7 @@ import { UserError } from '#shared/errors';
 import type { Checkout } from '#shared/git/checkout';
 import type { Settings } from '#shared/settings/schema';
 import { oneLine } from '#shared/text';
-import { hideFromChildren, probeAgents } from '#worker';
+import { probeAgents } from '#worker';
 import type { Backlog } from '../backlog/backlog.ts';
 import { loadBacklog } from '../backlog/load.ts';
 import type { Context } from '../context.ts';
@@ -24,7 +24,6 @@ const MOST_ALLOWANCES = 20;
 const LOCAL_SETTINGS = /(^|\/)(\.env(\.(dev|development|test|testing))?(\.local)?|\.dev\.vars|local_settings\.py)$/;
 
 export async function propose({ checkout, settings }: Context): Promise<Proposal> {
-  hideFromChildren(settings.redis_url ?? '');
   const warnings: string[] = [];
   const [recipe, copy, probed, backlog] = await Promise.all([
     findRecipe(checkout, warnings),

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { passwordsIn, SHORTEST_SECRET } from '#shared/privacy/secret-values';
+import { safeForChildren } from '#shared/privacy/child-environment';
 import type { ProcessRequest } from './process.ts';
 
 type Changes = Record<string, string | undefined>;
@@ -15,24 +15,12 @@ const FOR_AGENTS_ONLY = new RegExp(
   `^((${AGENT_VENDORS})_|(GOOGLE_(GENERATIVE_AI_)?API_KEY|FACTORY_API_KEY|AWS_BEARER_TOKEN_BEDROCK|CLAUDECODE)$)`,
 );
 
-const hidden = new Set<string>();
-
-/** From now on no child gets a variable that holds this value or, if it is a URL, its password. */
-export function hideFromChildren(secret: string): void {
-  if (secret) for (const value of [secret, ...passwordsIn(secret)]) hidden.add(value);
-}
-
 /** The worker's environment, less what this kind of process is not trusted with, plus the changes. */
 export function environmentFor(kind: ProcessRequest['purpose']['kind'], changes: Changes): Record<string, string> {
-  hideFromChildren(process.env.SLUICE_REDIS_URL ?? '');
   const inherited = Object.entries(process.env).filter(
     ([name]) => !NEVER_INHERITED.test(name) && (kind === 'agent' || !FOR_AGENTS_ONLY.test(name)),
   );
-  const environment: Record<string, string> = {};
-  for (const [name, value] of new Map([...inherited, ...Object.entries(changes)])) {
-    if (value !== undefined && !holdsSecret(value)) environment[name] = value;
-  }
-  return environment;
+  return safeForChildren({ ...Object.fromEntries(inherited), ...changes });
 }
 
 /** What `activate` would change, if the tree has a .venv. A backlog's `pytest` has no shell in which to do that. */
@@ -42,8 +30,3 @@ export function virtualenvOf(tree: string): Changes | undefined {
   const PATH = [bin, process.env.PATH].filter(Boolean).join(delimiter);
   return { PATH, VIRTUAL_ENV: join(tree, '.venv'), PYTHONHOME: undefined };
 }
-
-const holdsSecret = (value: string) =>
-  [...hidden].some(
-    (secret) => value === secret || value.includes(secret.length < SHORTEST_SECRET ? `:${secret}@` : secret),
-  );

@@ -7,8 +7,6 @@ import type { RunProcess, Workplace } from './process.ts';
 import { exitCodeAfter, NOT_STARTED, seeThrough } from './see-through.ts';
 import { Watchdog } from './watchdog.ts';
 
-export { hideFromChildren } from './environment.ts';
-
 /** Runs a worker's lanes, and sees to it that no process outlives its lane, even if the worker dies or freezes. */
 export class Supervisor {
   readonly #watchdog = new Watchdog();

@@ -1,5 +1,6 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { UserError, hasCode } from '../errors.ts';
+import { safeForChildren } from '../privacy/child-environment.ts';
 
 export interface GitPlace {
   cwd: string;
@@ -31,7 +32,7 @@ const NOT_INHERITED =
   /^(SLUICE_|GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|NAMESPACE|PREFIX|DIFF_OPTS|\w+_PATHSPECS)$)/;
 
 export const gitEnvironment = (): NodeJS.ProcessEnv =>
-  Object.fromEntries(Object.entries(process.env).filter(([name]) => !NOT_INHERITED.test(name)));
+  safeForChildren(Object.fromEntries(Object.entries(process.env).filter(([name]) => !NOT_INHERITED.test(name))));
 
 /** Runs git in one place. Built on spawn, because a task's overhead is mostly these calls. */
 export class Git {

@@ -25,7 +25,9 @@ export function secretsInSetting(name: string, value: string): string[] {
 
 /** A URL's password as it is written and as it is meant, or nothing. */
 export function passwordsIn(url: string): string[] {
-  const written = /^[a-z][\w+.:-]*:\/\/[^\s:/@]*:([^\s/]+)@/i.exec(url)?.[1];
+  // In a Redis URL, a lone word before the "@" is the password.
+  const written = (/^[a-z][\w+.:-]*:\/\/[^\s:/@]*:([^\s/]+)@/i.exec(url) ??
+    /^rediss?:\/\/([^\s:/]+):?@/i.exec(url))?.[1];
   return written ? [...new Set([written, unescape(written)])] : [];
 }
 
