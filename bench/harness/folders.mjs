@@ -1,12 +1,12 @@
 import { spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import envPaths from 'env-paths';
 
 export const PACKAGE_ROOT = join(import.meta.dirname, '../..');
 
 /** Downloads, which stay from one benchmark to the next. */
-export const CACHE = envPaths('sluice-bench', { suffix: '' }).cache;
+export const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'sluice-bench');
 
 let scratch;
 

@@ -34,7 +34,9 @@ export function prepareCaches(): Caches {
   const named = ['PIP_CACHE_DIR', 'UV_CACHE_DIR', 'YARN_CACHE_FOLDER', 'GOCACHE', 'GOMODCACHE'].flatMap((name) =>
     env[name]?.startsWith('/') ? env[name] : [],
   );
-  const onMac = ['pip', 'Yarn', 'go-build', 'node-gyp', 'pnpm'].map((name) => join(home, 'Library/Caches', name));
+  const onMac = ['pip', 'Yarn', 'go-build', 'node-gyp', 'pnpm', 'pypoetry'].map((name) =>
+    join(home, 'Library/Caches', name),
+  );
 
   // A lane cannot create them itself.
   const needed = Object.entries(byTool).flatMap(([tool, folders]) => (findProgram(tool) ? folders : []));
