@@ -45,6 +45,9 @@ export async function bundle() {
     outdir: 'dist',
     bundle: true,
     splitting: true,
+    // Names stay, for the sake of stack traces.
+    minifyWhitespace: true,
+    minifySyntax: true,
     format: 'esm',
     platform: 'node',
     target: 'node20',

@@ -17,8 +17,8 @@ async function runTask({ branch, prompt }, retries = 5) {
     const agent = claudeCode('script', { captureSessions: false });
     await run({ agent, sandbox: noSandbox(), prompt, branchStrategy: { type: 'branch', branch } });
   } catch (error) {
-    // Parallel runs now and then collide on git's configuration file.
-    if (retries === 0 || !String(error).includes('could not lock config')) throw error;
+    // Parallel runs now and then collide on git's configuration file, or prune a worktree that is being added.
+    if (retries === 0 || !/could not lock config|\.git\/worktrees\//.test(String(error))) throw error;
     await runTask({ branch, prompt }, retries - 1);
   }
 }

@@ -6,6 +6,8 @@ import { MARKS } from './marks.ts';
 import { monotonicNow, type WatchList } from './watch-list.ts';
 
 const RESTART_MS = 100;
+/** Far too short for an ended lane's pid to pass to another process. */
+const FORGET_MS = 50;
 
 /** The worker's handle on its watchdog process, which starts with the first lane. */
 export class Watchdog {
@@ -13,6 +15,7 @@ export class Watchdog {
   #child: ChildProcessByStdio<Writable, null, null> | undefined;
   #deadline: number | undefined;
   #period = 0;
+  #dueReport: NodeJS.Timeout | undefined;
 
   keepAliveFor(ms: number): void {
     this.#period = ms;
@@ -30,7 +33,8 @@ export class Watchdog {
 
   forget(mark: string): void {
     this.#lanes.delete(mark);
-    this.#report();
+    // Each report wakes the watchdog, and the next lane's is usually a moment away.
+    this.#dueReport ??= setTimeout(() => this.#report(), FORGET_MS).unref();
   }
 
   /** For when no lane is left. */
@@ -43,6 +47,8 @@ export class Watchdog {
   }
 
   #report(): void {
+    clearTimeout(this.#dueReport);
+    this.#dueReport = undefined;
     if (this.#lanes.size > 0) this.#child ??= this.#start();
     const list: WatchList = { deadline: this.#deadline, lanes: [...this.#lanes].map(([mark, pid]) => ({ mark, pid })) };
     this.#child?.stdin?.write(`${JSON.stringify(list)}\n`);

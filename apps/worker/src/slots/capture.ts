@@ -21,13 +21,12 @@ export async function capture(slot: Slot, save: PendingSave, implemented: boolea
 
   // No other process uses this index, so a lock on it is stale.
   rmSync(join(slot.control, 'index.lock'), { force: true });
-  await add(slot, ['--all'], ['.'], save.leftOut);
+  let tree = await addToTree(slot, '--all', ['.'], save.leftOut);
   if (laneUsedGit(slot)) {
     const forced = (await forcedFiles(slot)).map((file) => `:(glob)${literally(file)}`);
-    if (forced.length > 0) await add(slot, ['--force'], forced, save.leftOut);
+    if (forced.length > 0) tree = await addToTree(slot, '--force', forced, save.leftOut);
     await saveLaneCommits(slot, `${ref}-lane`);
   }
-  const tree = await slot.git.text(['write-tree']);
   const commit = await clone.commit({ tree, parents: [base], message: savedMessage(save.title, implemented), author });
   await clone.refs.set(ref, commit);
 
@@ -38,10 +37,11 @@ export async function capture(slot: Slot, save: PendingSave, implemented: boolea
   return { base, commit };
 }
 
-async function add(slot: Slot, flags: string[], pathspecs: string[], leftOut: string[]): Promise<void> {
+/** Adds files to Sluice's index, and gives the tree that it then holds. */
+function addToTree(slot: Slot, flag: string, pathspecs: string[], leftOut: string[]): Promise<string> {
   // git refuses an exclusion whose plain start names an ignored path, so the first character is escaped.
   const globs = leftOut.map((pattern) => pattern.replace(/^[^\\*?[]/u, '\\$&'));
   const exclusions = globs.flatMap((glob) => [`:(exclude,glob)${glob}`, `:(exclude,glob)${glob}/**`]);
   const input = [...pathspecs, ...exclusions].join('\0');
-  await slot.git.run(['add', ...flags, '--pathspec-from-file=-', '--pathspec-file-nul'], { input });
+  return slot.git.runBoth(['add', flag, '--pathspec-from-file=-', '--pathspec-file-nul'], ['write-tree'], { input });
 }

@@ -28,9 +28,9 @@ export async function resetSlot(slot: Slot, position: Position, rules: SlotRules
 
 async function reset(slot: Slot, { base, commit }: Position, rules: SlotRules): Promise<void> {
   const isNew = slot.pointAt(commit);
-  await slot.git.run(['read-tree', '--reset', '-u', '--no-recurse-submodules', commit]);
+  const checkOut = ['read-tree', '--reset', '-u', '--no-recurse-submodules', commit];
   const spared = sparedIn(slot, rules).map((pattern) => `--exclude=/${pattern}`);
-  if (!isNew) await slot.git.run(['clean', '-ffdxq', ...spared]);
+  await (isNew ? slot.git.run(checkOut) : slot.git.runBoth(checkOut, ['clean', '-ffdxq', ...spared]));
   await resetSubmodules(slot, rules.checkout);
   copyFiles(rules.copied, rules.checkout, slot.tree);
   renewLaneGit(slot, base, rules.tags);

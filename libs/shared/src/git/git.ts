@@ -15,6 +15,11 @@ interface GitOptions {
   answers?: number[];
 }
 
+interface GitResult {
+  code: number;
+  stdout: Buffer;
+}
+
 export class GitError extends Error {
   override name = 'GitError';
 
@@ -51,36 +56,23 @@ export class Git {
     };
   }
 
-  /** Detached, so that Ctrl-C does not reach a git that is saving work. */
-  start(args: readonly string[], env?: Record<string, string>): ChildProcessWithoutNullStreams {
-    const child = spawn('git', [...QUIET, ...args], {
-      cwd: this.#place.cwd,
-      env: env ? { ...this.#env, ...env } : this.#env,
-      detached: true,
-    });
-    // If git stops reading, its exit code tells why.
-    child.stdin.on('error', () => {});
-    return child;
+  start(args: readonly string[]): ChildProcessWithoutNullStreams {
+    return this.#spawn('git', [...QUIET, ...args]);
   }
 
-  run(args: readonly string[], options: GitOptions = {}): Promise<{ code: number; stdout: Buffer }> {
-    return new Promise((resolve, reject) => {
-      const child = this.start(args, options.env);
-      const stdout: Buffer[] = [];
-      const stderr: Buffer[] = [];
-      child.stdout.on('data', (chunk: Buffer) => stdout.push(chunk));
-      child.stderr.on('data', (chunk: Buffer) => stderr.push(chunk));
-      child.on('error', (error) => {
-        const missing = `git could not be started in ${this.#place.cwd}. Check that git is installed and the folder exists.`;
-        reject(hasCode(error, 'ENOENT') ? new UserError(missing) : error);
-      });
-      child.on('close', (code) => {
-        if (code === 0 || (code !== null && options.answers?.includes(code))) {
-          resolve({ code, stdout: Buffer.concat(stdout) });
-        } else reject(new GitError(args, Buffer.concat(stderr).toString()));
-      });
-      child.stdin.end(options.input);
-    });
+  run(args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
+    return this.#finish(this.#spawn('git', [...QUIET, ...args], options.env), args, options);
+  }
+
+  /** `git first && git second`. A shell starts the second for far less than a process as large as Node can. */
+  async runBoth(first: readonly string[], second: readonly string[], options: GitOptions = {}): Promise<string> {
+    const words = [...first, ...second];
+    // The words are parameters, so that none of them is read as shell syntax.
+    const parameters = words.map((_, index) => `"\${${index + 1}}"`);
+    const [one, other] = [parameters.slice(0, first.length), parameters.slice(first.length)];
+    const script = ['git', ...QUIET, ...one, '&& exec git', ...QUIET, ...other].join(' ');
+    const child = this.#spawn('/bin/sh', ['-c', script, 'sh', ...words], options.env);
+    return (await this.#finish(child, first, options)).stdout.toString().trimEnd();
   }
 
   /** The output without its final newline. */
@@ -99,5 +91,36 @@ export class Git {
 
   async isAncestor(ancestor: string, descendant: string): Promise<boolean> {
     return (await this.run(['merge-base', '--is-ancestor', ancestor, descendant], { answers: [1] })).code === 0;
+  }
+
+  /** Detached, so that Ctrl-C does not reach a git that is saving work. */
+  #spawn(program: string, args: string[], env?: Record<string, string>): ChildProcessWithoutNullStreams {
+    const child = spawn(program, args, {
+      cwd: this.#place.cwd,
+      env: env ? { ...this.#env, ...env } : this.#env,
+      detached: true,
+    });
+    // If git stops reading, its exit code tells why.
+    child.stdin.on('error', () => {});
+    return child;
+  }
+
+  #finish(child: ChildProcessWithoutNullStreams, args: readonly string[], options: GitOptions): Promise<GitResult> {
+    return new Promise((resolve, reject) => {
+      const stdout: Buffer[] = [];
+      const stderr: Buffer[] = [];
+      child.stdout.on('data', (chunk: Buffer) => stdout.push(chunk));
+      child.stderr.on('data', (chunk: Buffer) => stderr.push(chunk));
+      child.on('error', (error) => {
+        const missing = `git could not be started in ${this.#place.cwd}. Check that git is installed and the folder exists.`;
+        reject(hasCode(error, 'ENOENT') ? new UserError(missing) : error);
+      });
+      child.on('close', (code) => {
+        if (code === 0 || (code !== null && options.answers?.includes(code))) {
+          resolve({ code, stdout: Buffer.concat(stdout) });
+        } else reject(new GitError(args, Buffer.concat(stderr).toString()));
+      });
+      child.stdin.end(options.input);
+    });
   }
 }

@@ -9,6 +9,10 @@ const EMPTY_TREE = {
   sha256: '6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321',
 };
 
+/** The entries of the latest merged trees, onto which the next merge goes. An id names the same ones in any clone. */
+const listings = new Map<string, ReadonlyMap<string, Entry>>();
+const LISTINGS_REMEMBERED = 100;
+
 /**
  * The merge of two trees that changed different files, from git's running batch processes. This is the usual case, and
  * `git merge-tree` costs a new process for each. Gives undefined wherever there is anything to decide.
@@ -17,10 +21,11 @@ export async function joinTrees(clone: Clone, base: string, ours: string, theirs
   if (base === ours) return theirs;
   if (base === theirs) return ours;
   const empty = base.length === 40 ? EMPTY_TREE.sha1 : EMPTY_TREE.sha256;
-  const [listing, changes] = await Promise.all([compare(clone, empty, ours), compare(clone, base, theirs)]);
-  const entries = new Map(listing.map(({ name, after }) => [name, after]));
+  const entries = new Map(
+    listings.get(ours) ?? (await compare(clone, empty, ours)).map(({ name, after }) => [name, after]),
+  );
 
-  for (const { name, before, after } of changes) {
+  for (const { name, before, after } of await compare(clone, base, theirs)) {
     const our = entries.get(name);
     // Both may have made the same new folder.
     const [from, one, other] = [before === undefined ? empty : folderOf(before), folderOf(our), folderOf(after)];
@@ -31,7 +36,11 @@ export async function joinTrees(clone: Clone, base: string, ours: string, theirs
   const lines = [...entries].flatMap(([name, entry]) =>
     entry ? [`${entry.replace(' ', ` ${typeOf(entry)} `)}\t${name}`] : [],
   );
-  return lines.length > 0 ? clone.makeTree(lines) : undefined;
+  if (lines.length === 0) return undefined;
+  const tree = await clone.makeTree(lines);
+  if (listings.size >= LISTINGS_REMEMBERED) listings.clear();
+  listings.set(tree, entries);
+  return tree;
 }
 
 const folderOf = (entry: Entry) => (entry?.startsWith(FOLDER) ? entry.slice(FOLDER.length + 1) : undefined);
