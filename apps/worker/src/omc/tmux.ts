@@ -3,8 +3,8 @@ import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { runtimeFolder } from '#shared/locks';
+import { OutputTail } from '#shared/output-tail';
 import type { LaneRequest } from '../agents/agent.ts';
-import { OutputTail } from '../agents/output-tail.ts';
 
 type Environment = Record<string, string | undefined>;
 

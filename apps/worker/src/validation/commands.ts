@@ -1,9 +1,9 @@
+import { OutputTail } from '#shared/output-tail';
 import type { Validation } from '#shared/protocol/evidence';
 import type { TaskCard } from '#shared/protocol/jobs';
 import { projectCommands } from '#shared/roles';
 import type { RunSettings } from '#shared/settings/schema';
 import { digestOf, printable, shellWord, tail } from '#shared/text';
-import { OutputTail } from '../agents/output-tail.ts';
 import type { Journal } from '../journal.ts';
 import type { Workshop } from '../site.ts';
 import type { Slot } from '../slots/slot.ts';

@@ -1,3 +1,4 @@
+import { OutputTail } from '../output-tail.ts';
 import { LONGEST_SECRET, type Privacy } from './privacy.ts';
 import { startOfOpenKey } from './private-keys.ts';
 
@@ -13,9 +14,8 @@ export class RedactingLog {
   #written = 0;
   /** Of the start, not sent yet. */
   #waiting = '';
-  /** The latest of what came after the start. Two halves, so that old text is dropped without copying. */
-  #older = '';
-  #newer = '';
+  /** The latest of what came after the start. */
+  readonly #tail = new OutputTail(KEPT_END + LONGEST_SECRET);
   #timer: NodeJS.Timeout | undefined;
   #sending = Promise.resolve();
   #failure: { error: unknown } | undefined;
@@ -31,8 +31,7 @@ export class RedactingLog {
     const room = Math.max(KEPT_START - this.#written, 0);
     this.#written += text.length;
     this.#waiting += text.slice(0, room);
-    this.#newer += text.slice(room);
-    if (this.#newer.length >= KEPT_END + LONGEST_SECRET) [this.#older, this.#newer] = [this.#newer, ''];
+    this.#tail.write(text.slice(room));
     if (room > 0 && /[\n\r]/.test(text)) this.#timer ??= setTimeout(() => this.#flush(), FLUSH_MS);
   }
 
@@ -53,7 +52,7 @@ export class RedactingLog {
 
   async #finish(): Promise<void> {
     clearTimeout(this.#timer);
-    const end = (this.#older + this.#newer).slice(-(KEPT_END + LONGEST_SECRET));
+    const end = this.#tail.text;
     const dropped = this.#written - KEPT_START - end.length;
     if (dropped > 0) this.#send(() => this.#acrossGap(this.#waiting, dropped, end));
     else if (this.#waiting || end) this.#send(() => this.#privacy.redact(this.#waiting + end));

@@ -1,9 +1,9 @@
 import { messageOf } from '#shared/errors';
+import { OutputTail } from '#shared/output-tail';
 import { type Usage, UNKNOWN_USAGE } from '#shared/protocol/usage';
 import { head, oneLine, plural, tail } from '#shared/text';
 import type { Conversation, LaneEnd, LaneRequest, LaneResult } from '../agent.ts';
 import { LineBuffer, LONGEST_LOG_LINE } from '../line-buffer.ts';
-import { OutputTail } from '../output-tail.ts';
 import { parseJson } from '../trailing-json.ts';
 
 const GRACE_MS = 3000;

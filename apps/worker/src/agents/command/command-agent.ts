@@ -1,6 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { z } from 'zod';
+import { OutputTail } from '#shared/output-tail';
 import { UNKNOWN_USAGE } from '#shared/protocol/usage';
 import type { CommandAgentSettings } from '#shared/settings/schema';
 import { digestOf, oneLine, printable, tail } from '#shared/text';
@@ -8,7 +9,6 @@ import { findProgram } from '../../sandbox/programs.ts';
 import type { Agent, LaneEnd, LaneRequest, Login } from '../agent.ts';
 import { writeLaneFile } from '../lane-files.ts';
 import { LineBuffer, LONGEST_LOG_LINE } from '../line-buffer.ts';
-import { OutputTail } from '../output-tail.ts';
 import { readVerdict } from '../read-verdict.ts';
 import { trailingJson } from '../trailing-json.ts';
 import { locateFiles, scriptIndex } from './command-files.ts';
