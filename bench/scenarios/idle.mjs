@@ -9,9 +9,9 @@ import { runOnWorkers, startRedis, startWorkers } from '../harness/workers.mjs';
 const SETTLE_MS = 2000;
 
 export const idle = {
-  title: 'A worker with nothing to do for 20 s, after it has served a run of 20 tasks',
+  title: 'A worker with nothing to do for a minute, after it has served a run of 20 tasks',
   measure: withProc(async ({ runs, scale, scaled }) => {
-    const samples = await repeat(runs, () => inArena((arena) => idleWorker(arena, scaled(20, 2), 20 * scale)));
+    const samples = await repeat(runs, () => inArena((arena) => idleWorker(arena, scaled(20, 2), 60 * scale)));
     return [
       row('Share of a core, with its child processes', samples.share, '%', { atMost: 1 }),
       row('Resident memory', samples.memory, 'MB', { atMost: 150 }),
