@@ -99,3 +99,20 @@ test('a tree that has passed is not validated again', async () => {
   await project.json('run');
   expect(project.readShared('validations')).toBe('ran\nran\n');
 });
+
+test('no task starts while 16 for each slot wait to land', async () => {
+  // Only a landing validates with no task id, once the base has been checked.
+  const holdLandings = `[ -n "$SLUICE_TASK_ID" ] || [ ! -e t1.txt ] || ${waitFor('go')}`;
+  const project = createProject({ tasks: someTasks(45), config: { validate: [holdLandings] } });
+  const run = project.start(['run', '-x', '2']);
+  const count = (words: string) => run.said().split(words).length - 1;
+  const unlanded = (words: string) => count(words) - count('landed as');
+  await expect
+    .poll(() => unlanded('passed the gate') >= 32 && count(': started') === count('passed the gate'))
+    .toBe(true);
+  expect((await project.json('status')).tasks.filter(({ state }) => state === 'running').length).toBeLessThan(35);
+  expect(unlanded(': started')).toBeLessThan(35);
+  project.signal('go');
+  expect((await run).exitCode).toBe(0);
+  expect(project.landed()).toHaveLength(45);
+});

@@ -24,6 +24,9 @@ interface Parts {
   uncommitted: readonly string[];
 }
 
+/** With more gated tasks than this for each slot, the tip is so stale that new work on it would mostly conflict. */
+const MOST_GATED_PER_SLOT = 16;
+
 /** Hands tasks out, and only when a slot is free: so the order is decided at the last moment. */
 export class Dispatcher {
   readonly #parts: Parts;
@@ -60,6 +63,7 @@ export class Dispatcher {
     for (const record of flying.filter(({ status }) => status.state === 'returned')) {
       if (free > 0 && !keeper.run.ending && keeper.run.mode !== 'paused' && (await this.#repair(record))) free -= 1;
     }
+    if (flying.filter(({ status }) => status.state === 'gated').length >= MOST_GATED_PER_SLOT * capacity) free = 0;
 
     // Without validation a landing takes a moment, and is worth waiting for if it releases a better task.
     const landingSoon = flying.filter((record) => this.#landsAtOnce(record)).map(({ task }) => task.id);

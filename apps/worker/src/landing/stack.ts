@@ -11,6 +11,12 @@ export type Entry = LandJob['entries'][number];
 export interface Layer {
   entry: Entry;
   commit: string;
+}
+
+interface Merged {
+  entry: Entry;
+  /** With the user's uncommitted files that it claims, if they add anything. */
+  takenTree: string | undefined;
   tree: string;
 }
 
@@ -18,37 +24,39 @@ export interface Layer {
 export async function stackUp(clone: Clone, author: string, tip: string, entries: readonly Entry[]) {
   const layers: Layer[] = [];
   const conflicting: Rejection[] = [];
+  let top = await clone.treeOf(tip);
+  let committing: Promise<unknown> | undefined;
   for (const entry of entries) {
-    const result = await addLayer(clone, author, layers.at(-1)?.commit ?? tip, entry);
-    if ('commit' in result) layers.push(result);
-    else {
-      const detail = `It conflicts with work that landed first, in ${someOf(result.conflicts, 20)}`;
+    // One entry is committed while the next is merged, so that landing keeps up with a busy worker's cycles.
+    const [merged] = await Promise.all([mergeEntry(clone, top, entry), committing]);
+    if ('conflicts' in merged) {
+      const detail = `It conflicts with work that landed first, in ${someOf(merged.conflicts, 20)}`;
       conflicting.push({ taskId: entry.task.id, token: entry.token, reason: 'conflict', detail });
+    } else {
+      top = merged.tree;
+      committing = commitEntry(clone, author, layers.at(-1)?.commit ?? tip, merged).then((layer) => layers.push(layer));
     }
   }
+  await committing;
   return { layers, conflicting };
 }
 
-async function addLayer(
-  clone: Clone,
-  author: string,
-  onto: string,
-  entry: Entry,
-): Promise<Layer | { conflicts: string[] }> {
-  const { task, token, taken, work } = entry;
-  let parent = onto;
-  if (taken) {
-    const { tree, conflicts } = await applyOnto(clone, taken, parent);
-    if (conflicts.length > 0) return { conflicts };
-    if (tree !== (await clone.treeOf(parent))) {
-      parent = await clone.commit({ tree, parents: [parent], message: takenMessage(task.title), author });
-    }
-  }
-  const { tree, conflicts } = await applyOnto(clone, work, parent);
-  if (conflicts.length > 0) return { conflicts };
-  const message = completionMessage(
-    task.title,
-    task.members.map((member) => ({ ...member, attempt: token })),
-  );
-  return { entry, tree, commit: await clone.commit({ tree, parents: [parent], message, author }) };
+async function mergeEntry(clone: Clone, onto: string, entry: Entry): Promise<Merged | { conflicts: string[] }> {
+  const below = entry.taken ? await applyOnto(clone, entry.taken, onto) : { tree: onto, conflicts: [] };
+  if (below.conflicts.length > 0) return below;
+  const { tree, conflicts } = await applyOnto(clone, entry.work, below.tree);
+  return conflicts.length > 0
+    ? { conflicts }
+    : { entry, tree, takenTree: below.tree === onto ? undefined : below.tree };
+}
+
+async function commitEntry(clone: Clone, author: string, onto: string, merged: Merged): Promise<Layer> {
+  const { entry, takenTree, tree } = merged;
+  const { task, token } = entry;
+  const parent = takenTree
+    ? await clone.commit({ tree: takenTree, parents: [onto], message: takenMessage(task.title), author })
+    : onto;
+  const completions = task.members.map((member) => ({ ...member, attempt: token }));
+  const message = completionMessage(task.title, completions);
+  return { entry, commit: await clone.commit({ tree, parents: [parent], message, author }) };
 }

@@ -26,7 +26,7 @@ export class Clone {
   readonly id: string;
   readonly git: Git;
   readonly refs: Refs;
-  readonly #batches: Record<'lookUp' | 'commit' | 'tree' | 'entries' | 'paths' | 'patches', GitBatch>;
+  readonly #batches: Record<'lookUp' | 'commit' | 'tree' | 'top' | 'deep' | 'paths' | 'patches', GitBatch>;
   readonly #knownTrees = new Map<string, string>();
 
   constructor(folder: string, id: string) {
@@ -39,7 +39,8 @@ export class Clone {
       lookUp: new GitBatch(this.git, ['cat-file', '--batch-check=%(objectname)']),
       commit: new GitBatch(this.git, ['hash-object', '-w', '-t', 'commit', '--no-filters', '--stdin-paths']),
       tree: new GitBatch(this.git, ['mktree', '--batch', '-z', '--missing']),
-      entries: new GitBatch(this.git, diff),
+      top: new GitBatch(this.git, diff),
+      deep: new GitBatch(this.git, [...diff, '-r', '-t']),
       paths: new GitBatch(this.git, [...diff, '-r']),
       // --text, so that calling a file binary hides nothing from the audits.
       patches: new GitBatch(this.git, [...diff, '-r', '--patch', '--text', '--find-renames', '--irreversible-delete']),
@@ -57,20 +58,22 @@ export class Clone {
     return commits.filter((_, index) => found[index] === undefined);
   }
 
+  /** A tree is its own. */
   async treeOf(commit: string): Promise<string> {
     const tree = this.#knownTrees.get(commit) ?? (await this.lookUp(`${commit}^{tree}`));
     if (!tree) throw new Error(`Commit ${commit} is not in ${this.folder}`);
     return this.#rememberTree(commit, tree);
   }
 
-  /** The entries directly inside two trees that differ, as `git diff-tree -z --raw` prints them, a character a byte. */
-  async compareEntries(from: string, to: string): Promise<string> {
-    return (await this.#askForDiff(this.#batches.entries, from, to)).toString('latin1');
+  /** The files and folders that differ between two trees, as `git diff-tree -z --raw` prints them, a character a byte. */
+  async compareEntries(from: string, to: string, reach: 'top' | 'deep'): Promise<string> {
+    return (await this.#askForDiff(this.#batches[reach], from, to)).toString('latin1');
   }
 
   /** Takes entries in the form of `git ls-tree`, a character a byte. */
   async makeTree(entries: readonly string[]): Promise<string> {
-    return (await this.#batches.tree.ask(Buffer.from(`${entries.join('\0')}\0\0`, 'latin1'))).toString();
+    const tree = (await this.#batches.tree.ask(Buffer.from(`${entries.join('\0')}\0\0`, 'latin1'))).toString();
+    return this.#rememberTree(tree, tree);
   }
 
   /** Whether two commits have the same parent and the same files. */

@@ -2,6 +2,9 @@ import type { Clone } from './clone.ts';
 
 /** "mode id", or undefined where the tree has no such name. */
 type Entry = string | undefined;
+type Change = { before: Entry; after: Entry };
+/** By a folder's path with its last slash, and then by name. */
+type Changes = Map<string, Map<string, Change>>;
 
 const FOLDER = '040000';
 const EMPTY_TREE = {
@@ -20,16 +23,17 @@ const LISTINGS_REMEMBERED = 100;
 export async function joinTrees(clone: Clone, base: string, ours: string, theirs: string): Promise<string | undefined> {
   if (base === ours) return theirs;
   if (base === theirs) return ours;
-  const empty = base.length === 40 ? EMPTY_TREE.sha1 : EMPTY_TREE.sha256;
-  const entries = new Map(
-    listings.get(ours) ?? (await compare(clone, empty, ours)).map(({ name, after }) => [name, after]),
-  );
+  return joinFolder(clone, changesByFolder(await clone.compareEntries(base, theirs, 'deep')), '', ours);
+}
 
-  for (const { name, before, after } of await compare(clone, base, theirs)) {
+async function joinFolder(clone: Clone, changes: Changes, folder: string, ours: string): Promise<string | undefined> {
+  const entries = new Map(listings.get(ours) ?? (await list(clone, ours)));
+  for (const [name, { before, after }] of changes.get(folder) ?? []) {
     const our = entries.get(name);
     // Both may have made the same new folder.
-    const [from, one, other] = [before === undefined ? empty : folderOf(before), folderOf(our), folderOf(after)];
-    const joined = our !== before && from && one && other ? await joinTrees(clone, from, one, other) : undefined;
+    const isFolderInAll = (before === undefined || folderOf(before)) && folderOf(after);
+    const inside = our !== before && isFolderInAll ? folderOf(our) : undefined;
+    const joined = inside && (await joinFolder(clone, changes, `${folder}${name}/`, inside));
     if (our !== before && !joined) return undefined;
     entries.set(name, joined ? `${FOLDER} ${joined}` : after);
   }
@@ -47,24 +51,25 @@ const folderOf = (entry: Entry) => (entry?.startsWith(FOLDER) ? entry.slice(FOLD
 
 const typeOf = (entry: string) => (entry.startsWith(FOLDER) ? 'tree' : entry.startsWith('160000') ? 'commit' : 'blob');
 
+async function list(clone: Clone, tree: string): Promise<[string, Entry][]> {
+  const empty = tree.length === 40 ? EMPTY_TREE.sha1 : EMPTY_TREE.sha256;
+  const added = changesByFolder(await clone.compareEntries(empty, tree, 'top')).get('') ?? [];
+  return [...added].map(([name, { after }]) => [name, after]);
+}
+
 /** A file that became a folder, or the reverse, comes as two changes of one name, which are joined here. */
-async function compare(
-  clone: Clone,
-  from: string,
-  to: string,
-): Promise<{ name: string; before: Entry; after: Entry }[]> {
-  const fields = (await clone.compareEntries(from, to)).split('\0');
-  const changes = new Map<string, { name: string; before: Entry; after: Entry }>();
+function changesByFolder(rawDiff: string): Changes {
+  const fields = rawDiff.split('\0');
+  const entry = (mode = '', id = '') => (mode === '000000' ? undefined : `${mode} ${id}`);
+  const changes: Changes = new Map();
   for (let at = 0; at + 1 < fields.length; at += 2) {
     const [oldMode, newMode, oldId, newId] = (fields[at] ?? '').slice(1).split(' ');
-    const name = fields[at + 1] ?? '';
-    const known = changes.get(name);
-    const entry = (mode = '', id = '') => (mode === '000000' ? undefined : `${mode} ${id}`);
-    changes.set(name, {
-      name,
-      before: known?.before ?? entry(oldMode, oldId),
-      after: known?.after ?? entry(newMode, newId),
-    });
+    const path = fields[at + 1] ?? '';
+    const folder = path.slice(0, path.lastIndexOf('/') + 1);
+    const name = path.slice(folder.length);
+    const inFolder = changes.get(folder) ?? new Map<string, Change>();
+    const { before = entry(oldMode, oldId), after = entry(newMode, newId) } = inFolder.get(name) ?? {};
+    changes.set(folder, inFolder.set(name, { before, after }));
   }
-  return [...changes.values()];
+  return changes;
 }

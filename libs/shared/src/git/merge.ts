@@ -17,7 +17,7 @@ export async function merge(clone: Clone, ours: string, theirs: string): Promise
   return { tree, conflicts: code === 1 && paths.length === 0 ? ['(a renamed folder)'] : paths };
 }
 
-/** Applies the change from `base` to `commit` on top of `onto`, like a cherry-pick. */
+/** Applies the change from `base` to `commit` on top of `onto`, a commit or a tree, like a cherry-pick. */
 export async function applyOnto(clone: Clone, change: { base: string; commit: string }, onto: string): Promise<Merge> {
   const [base, ours, theirs] = await Promise.all([
     clone.treeOf(change.base),
