@@ -40,7 +40,7 @@ export async function simulateWorkers(fleet: Awaited<ReturnType<typeof createFle
     reportLane(index: number) {
       const { token, task } = jobs[index % jobs.length];
       const lane = { id: randomUUID(), role: 'implementer', agent: 'claude', worker: 'simulated', round: 0 };
-      const ending = { startedAt: 0, endedAt: 1, end: 'finished', usage: { tokens: 1 } } as const;
+      const ending = { startedAt: 0, endedAt: 1, end: 'finished', usage: { tokens: 1, costUsd: null } } as const;
       return postEvent(store, { type: 'lane', token, taskId: task.id, lane: { ...lane, ...ending } });
     },
     async [Symbol.asyncDispose]() {
