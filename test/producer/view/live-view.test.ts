@@ -40,6 +40,13 @@ test('the frame shows each lane, the permits, the margins and why anything waits
   expect(foot[1]).toContain('Paused');
 });
 
+test('the cost is unknown, not zero, until an agent at work has reported', () => {
+  const frameOf = (count: number) => liveFrame(busyRun(count, { costUsd: 5 }), { columns: 199, rows: 23 }).join();
+  expect(frameOf(2)).toContain('cost unknown');
+  expect(frameOf(2)).toContain('cost ?/$5.00');
+  expect(frameOf(0)).toContain('cost $0.00/$5.00');
+});
+
 test('however many tasks run, the frame keeps its foot and accounts for each of them', () => {
   const size = fc.record({ columns: fc.integer({ min: 40, max: 200 }), rows: fc.integer({ min: 5, max: 50 }) });
   const property = fc.property(fc.nat(60), size, (count, { columns, rows }) => {

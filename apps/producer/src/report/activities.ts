@@ -1,5 +1,6 @@
 import type { Activity } from '#shared/protocol/presence';
-import type { Snapshot } from './snapshot.ts';
+import type { Spend } from '#shared/protocol/usage';
+import { type Snapshot, runOf } from './snapshot.ts';
 
 const activitiesOf = ({ fleet }: Snapshot): Activity[] => fleet.workers.flatMap(({ activities }) => activities);
 
@@ -13,3 +14,14 @@ export function activitiesByTask(snapshot: Snapshot): Map<string | undefined, Ac
 
 export const permitsInUse = (snapshot: Snapshot): number =>
   activitiesOf(snapshot).filter(({ agent, running }) => running && agent !== undefined).length;
+
+/** While agents are at work and none has reported yet, the spend is unknown rather than nothing. */
+export function spendSoFar(snapshot: Snapshot): Spend {
+  const { spend } = runOf(snapshot);
+  const atWork = snapshot.isLive ? permitsInUse(snapshot) : 0;
+  return {
+    ...spend,
+    lanesWithoutCost: spend.lanesWithoutCost + (spend.costUsd === 0 ? atWork : 0),
+    lanesWithoutTokens: spend.lanesWithoutTokens + (spend.tokens === 0 ? atWork : 0),
+  };
+}

@@ -3,7 +3,7 @@ import type { Ending, Ledger, Run } from '#shared/ledger/state';
 import type { Activity } from '#shared/protocol/presence';
 import { type Snapshot, runOf } from './snapshot.ts';
 import { type TaskReport, type TaskState, type UsageReport, taskReports, usageReport } from './task-reports.ts';
-import { activitiesByTask, permitsInUse } from './activities.ts';
+import { activitiesByTask, permitsInUse, spendSoFar } from './activities.ts';
 import { waitsOf } from './waits.ts';
 
 export type Decision = Ending['decision'] | 'planned' | 'running';
@@ -65,7 +65,7 @@ export function runReport(snapshot: Snapshot): Report {
     completed_task_ids: [...idsIn(tasks, 'completed'), ...departed.map(({ task }) => task.id)],
     deferred_task_ids: idsIn(tasks, 'deferred'),
     tasks,
-    usage: usageReport(run.spend),
+    usage: usageReport(spendSoFar(snapshot)),
     warnings: [...run.warnings, ...gateWarnings(ledger, run)],
     run_id: run.id,
     started_at: new Date(run.startedAt).toISOString(),

@@ -1,7 +1,7 @@
 import stringWidth from 'string-width';
 import type { Run } from '#shared/ledger/state';
 import { oneLine } from '#shared/text';
-import { permitsInUse } from '../report/activities.ts';
+import { permitsInUse, spendSoFar } from '../report/activities.ts';
 import { type Snapshot, runOf } from '../report/snapshot.ts';
 import { usageReport } from '../report/task-reports.ts';
 import { waitsOf } from '../report/waits.ts';
@@ -18,7 +18,7 @@ const tint = (style: Style, text: string) => paint(style, text, process.stderr);
 
 /** The live view: progress, a row for each thing at work, what is spent of each limit, and why anything waits. */
 export function liveFrame(snapshot: Snapshot, { columns, rows }: Size): string[] {
-  const run = runOf(snapshot);
+  const run = { ...runOf(snapshot), spend: spendSoFar(snapshot) };
   const seconds = Math.max(0, snapshot.fleet.now - run.startedAt) / 1000;
   const usage = [`permits ${permitsInUse(snapshot)}/${run.limits.permits}`, describeUsage(usageReport(run.spend))];
   const waits = run.ending ? [`Ending: ${run.ending.reason}`] : waitsOf(snapshot);
